@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/joinery/joinery/internal/platform"
+	"github.com/joinery/joinery/internal/roles"
 	"github.com/joinery/joinery/internal/spec"
 	"github.com/joinery/joinery/internal/userdata"
 )
@@ -22,21 +23,21 @@ func newBuilder(s *Spec, runners Runners) (builder, error) {
 }
 
 // build uses the first delivery that fits. It looks at one role alone, so that no pool can change another's userdata.
-func (b builder) build(r role) (Userdata, error) {
-	message := userdata.Message{Plan: r.plan, CloudConfig: b.spec.CloudConfigText, OutscaleTags: b.spec.Outscale.Tags}
-	for _, message.Runner = range b.choices[r.architecture] {
+func (b builder) build(r roles.Role) (Userdata, error) {
+	message := userdata.Message{Plan: r.Plan, CloudConfig: b.spec.CloudConfigText, OutscaleTags: b.spec.Outscale.Tags}
+	for _, message.Runner = range b.choices[r.Architecture] {
 		text, data, err := b.encode(message)
 		if err != nil {
-			return Userdata{}, fmt.Errorf("%s: %w", r.name, err)
+			return Userdata{}, fmt.Errorf("%s: %w", r.Name, err)
 		}
 		if b.target.Fits(len(data)) {
 			return Userdata{
-				Name: r.name, Role: r.plan.Role, Pool: r.plan.Pool, Count: r.count, Architecture: r.architecture,
-				Delivery: deliveryOf(message.Runner), RunnerSHA256: message.Runner.SHA256[r.architecture], Data: data, Text: text,
+				Name: r.Name, Role: r.Plan.Role, Pool: r.Plan.Pool, Count: r.Count, Architecture: r.Architecture,
+				Delivery: deliveryOf(message.Runner), RunnerSHA256: message.Runner.SHA256[r.Architecture], Data: data, Text: text,
 			}, nil
 		}
 	}
-	return Userdata{}, b.tooLarge(r.name, message)
+	return Userdata{}, b.tooLarge(r.Name, message)
 }
 
 func (b builder) encode(message userdata.Message) (text, data []byte, err error) {

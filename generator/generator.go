@@ -9,6 +9,7 @@ package generator
 import (
 	"fmt"
 
+	"github.com/joinery/joinery/internal/roles"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -48,12 +49,12 @@ func Generate(spec *Spec, secrets *Secrets, runners Runners) ([]Userdata, error)
 	if err != nil {
 		return nil, err
 	}
-	roles, err := planRoles(spec.spec, secrets.secrets)
+	planned, err := roles.Plan(spec.spec, secrets.secrets)
 	if err != nil {
 		return nil, err
 	}
-	all := make([]Userdata, len(roles))
-	for i, role := range roles {
+	all := make([]Userdata, len(planned))
+	for i, role := range planned {
 		if all[i], err = b.build(role); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,10 +39,12 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		HelpName: "joinery",
 		Usage:    "turn a cluster spec into cloud-init userdata that builds a Kubernetes cluster",
 		Version:  version.Number,
-		Commands: []*cli.Command{
-			initCommand(), validateCommand(), generateCommand(), inspectCommand(),
-			explainCommand(), runnerCommand(), versionCommand(),
-		},
+		Commands: slices.Concat(
+			[]*cli.Command{initCommand(), validateCommand(), generateCommand(), inspectCommand()},
+			sshCommands(),
+			clusterCommands(),
+			[]*cli.Command{explainCommand(), runnerCommand(), versionCommand()},
+		),
 		Action:         chooseCommand,
 		OnUsageError:   onUsageError,
 		ExitErrHandler: func(*cli.Context, error) {},

@@ -53,20 +53,28 @@ func displayName(path string) string {
 	return path
 }
 
-// loadSpec reads the command's one argument. Under --strict, a warning is an error.
+// loadSpec reads the command's one argument.
 func loadSpec(c *cli.Context) (*generator.Spec, error) {
 	if err := expectArguments(c, 1, 1); err != nil {
 		return nil, err
 	}
-	if c.IsSet(endpointFlag) && c.String(endpointFlag) == "" {
-		return nil, usagef(c, "--endpoint is empty")
-	}
-	path := c.Args().First()
-	source, err := readInput(c, path, yamldoc.MaxSize)
+	source, err := readSpec(c)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := generator.ParseSpec(displayName(path), source, generator.WithEndpoint(c.String(endpointFlag)))
+	return parseSpec(c, source)
+}
+
+func readSpec(c *cli.Context) ([]byte, error) {
+	if c.IsSet(endpointFlag) && c.String(endpointFlag) == "" {
+		return nil, usagef(c, "--endpoint is empty")
+	}
+	return readInput(c, c.Args().First(), yamldoc.MaxSize)
+}
+
+// parseSpec takes a warning for an error under --strict.
+func parseSpec(c *cli.Context, source []byte) (*generator.Spec, error) {
+	spec, err := generator.ParseSpec(displayName(c.Args().First()), source, generator.WithEndpoint(c.String(endpointFlag)))
 	problems, _ := errors.AsType[generator.Problems](err)
 	if err == nil && c.Bool(strictFlag) {
 		problems = spec.Warnings()

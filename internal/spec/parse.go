@@ -22,6 +22,7 @@ var checks = []func(*Spec, yamldoc.Place){
 	checkEndpoint,
 	checkControlPlane,
 	checkWorkers,
+	checkMachines,
 	checkNetwork,
 	checkCloud,
 	checkNodes,
@@ -34,6 +35,7 @@ var checks = []func(*Spec, yamldoc.Place){
 	checkInitConfiguration,
 	checkJoinConfiguration,
 	checkComponents,
+	checkHost,
 }
 
 // Parse reads a spec and returns all of its problems. The spec is nil if any of

@@ -10,7 +10,6 @@ import (
 
 // checkRuntime covers how the runner behaves.
 func checkRuntime(s *Spec, top yamldoc.Place) {
-	oneOf(top.At("host", "install"), s.Host.Install, "auto", "never")
 	positive(top.At("founding", "window"), s.Founding.Window)
 	positive(top.At("timeouts", "deadline"), s.Timeouts.Deadline)
 	for i := range s.Hooks.OnFailure {

@@ -31,6 +31,7 @@ type Spec struct {
 	Runner            Runner       `json:"runner"`
 	SecretsFrom       SecretsFrom  `json:"secretsFrom"`
 	Host              Host         `json:"host"`
+	SSH               SSH          `json:"ssh"`
 	Founding          Founding     `json:"founding"`
 	Timeouts          Timeouts     `json:"timeouts"`
 	Hooks             Hooks        `json:"hooks"`
@@ -77,6 +78,7 @@ type ControlPlane struct {
 	Addresses       []string      `json:"addresses"`
 	RemoveDeadAfter plan.Duration `json:"removeDeadAfter"`
 	Node            Node          `json:"node"`
+	Hosts           []Machine     `json:"hosts"`
 }
 
 // Pool is a group of workers that share their userdata.
@@ -87,6 +89,7 @@ type Pool struct {
 	Labels       map[string]string `json:"labels"`
 	Taints       []string          `json:"taints"`
 	Node         Node              `json:"node"`
+	Hosts        []Machine         `json:"hosts"`
 }
 
 // Runner says how the runner reaches a node.
@@ -112,11 +115,6 @@ const (
 type SecretsFrom struct {
 	ControlPlane *plan.SecretsSource `json:"controlPlane"`
 	Workers      *plan.SecretsSource `json:"workers"`
-}
-
-// Host says what the runner may do to the operating system.
-type Host struct {
-	Install string `json:"install"`
 }
 
 // Founding bounds the first control plane's authority to found a cluster.

@@ -54,6 +54,7 @@ type Plan struct {
 	Endpoint string `json:"endpoint"`
 	// Install is "auto" or "never".
 	Install string `json:"install"`
+	Host    Host   `json:"host,omitzero"`
 
 	Identity Identity `json:"identity,omitzero"`
 
@@ -86,6 +87,8 @@ type ControlPlaneSettings struct {
 	// RemoveDeadAfter, if set, lets a joiner remove any etcd voter that has been
 	// unreachable, with no Node heartbeat, for this long.
 	RemoveDeadAfter Duration `json:"removeDeadAfter,omitzero"`
+	// ExternalEtcd means that the control planes run no etcd, and so need no lock.
+	ExternalEtcd bool `json:"externalEtcd,omitempty"`
 }
 
 // Hook is a script of the user's, run by /bin/sh.

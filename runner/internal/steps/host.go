@@ -15,6 +15,14 @@ import (
 	"github.com/joinery/joinery/runner/internal/membership"
 )
 
+// hostState is what the host steps keep between attempts.
+type hostState struct{}
+
+// hostSteps make the operating system fit for kubeadm.
+func (n *Node) hostSteps() []engine.Step {
+	return []engine.Step{{Name: "host", Limit: limit, Run: n.checkHost}}
+}
+
 // checkHost makes sure that the machine is blank and has what kubeadm needs.
 func (n *Node) checkHost(ctx context.Context) error {
 	for _, check := range []func(context.Context) error{

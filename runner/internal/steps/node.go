@@ -63,6 +63,9 @@ type Node struct {
 	// What this run has seen for itself. None of it is trusted across a restart.
 	resuming, pulled, clusterSeen, nameFree, kubeletSeen, admitted bool
 
+	host     hostState
+	progress progressState
+
 	kubeletRestarted time.Time
 	bootstrapRenewed time.Time
 	kubeletPID       steady.Watch

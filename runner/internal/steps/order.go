@@ -3,6 +3,7 @@
 package steps
 
 import (
+	"slices"
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/engine"
@@ -34,7 +35,6 @@ func (n *Node) Steps() []engine.Step {
 		resume    = engine.Step{Name: "resume", Limit: limit, Run: n.resume, Done: func() bool { return !n.resuming }}
 		secrets   = engine.Step{Name: "secrets", Limit: n.secretsLimit(), Run: n.fetchSecrets, Done: n.hasSecrets}
 		identity  = engine.Step{Name: "identity", Limit: limit, Run: n.findIdentity}
-		host      = engine.Step{Name: "host", Limit: limit, Run: n.checkHost}
 		images    = engine.Step{Name: "images", Limit: pullLimit, Run: n.pullImages, Done: n.hasImages}
 		decide    = engine.Step{Name: "decide", Limit: limit, Run: n.decide, Done: n.decided}
 		cluster   = engine.Step{Name: "cluster", Limit: limit, Run: n.awaitCluster, Done: n.hasCluster}
@@ -51,16 +51,17 @@ func (n *Node) Steps() []engine.Step {
 		verify    = engine.Step{Name: "verify", Limit: limit, Run: n.verify}
 	)
 
+	machine := slices.Concat([]engine.Step{secrets, identity}, n.hostSteps(), []engine.Step{images})
+
 	switch {
 	case n.plan.Role == plan.Worker:
-		return []engine.Step{secrets, identity, host, images, cluster, name, preflight, kubelet, bootstrap, verify}
+		return append(machine, cluster, name, preflight, kubelet, bootstrap, verify)
 	case n.founds():
-		return []engine.Step{resume, secrets, identity, host, images, preflight, prepare, kubelet, apiServer, configure, publish, verify}
+		return slices.Concat([]engine.Step{resume}, machine, []engine.Step{preflight, prepare, kubelet, apiServer, configure, publish, verify})
 	default:
-		return []engine.Step{
-			resume, secrets, identity, host, images, decide, cluster, name,
-			preflight, prepare, kubelet, joinEtcd, apiServer, bootstrap, mark, verify,
-		}
+		return slices.Concat([]engine.Step{resume}, machine, []engine.Step{
+			decide, cluster, name, preflight, prepare, kubelet, joinEtcd, apiServer, bootstrap, mark, verify,
+		})
 	}
 }
 

@@ -1,4 +1,6 @@
-package generator
+// Package roles turns a spec and its secrets into one plan per role. Userdata and
+// SSH deliver the same plans.
+package roles
 
 import (
 	"fmt"
@@ -9,15 +11,16 @@ import (
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// role is a plan and the machines that it is for. The count stays outside the
+// Role is a plan and the machines that it is for. The count stays outside the
 // plan, so that scaling changes no userdata.
-type role struct {
-	name, architecture string
-	count              int
-	plan               *plan.Plan
+type Role struct {
+	Name, Architecture string
+	Count              int
+	Plan               *plan.Plan
 }
 
-func planRoles(s *spec.Spec, keys *secrets.Secrets) (roles []role, err error) {
+// Plan returns the first control plane, the other control planes and each pool, in that order.
+func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
 	first, others := newPlan(s, keys, plan.FirstControlPlane), newPlan(s, keys, plan.ControlPlane)
 	first.FoundUntil = keys.FoundUntil
 	if first.Kubeadm, err = kubeadmconfig.FirstControlPlane(s); err != nil {
@@ -26,7 +29,7 @@ func planRoles(s *spec.Spec, keys *secrets.Secrets) (roles []role, err error) {
 	if others.Kubeadm, err = kubeadmconfig.ControlPlane(s); err != nil {
 		return nil, fmt.Errorf("configuring the control planes: %w", err)
 	}
-	roles = []role{
+	roles = []Role{
 		{string(first.Role), s.Architecture, 1, first},
 		{string(others.Role), s.Architecture, s.ControlPlane.Count - 1, others},
 	}
@@ -37,7 +40,7 @@ func planRoles(s *spec.Spec, keys *secrets.Secrets) (roles []role, err error) {
 		if worker.Kubeadm, err = kubeadmconfig.Worker(s, pool); err != nil {
 			return nil, fmt.Errorf("configuring the pool %s: %w", pool.Name, err)
 		}
-		roles = append(roles, role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker})
+		roles = append(roles, Role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker})
 	}
 	return roles, nil
 }
@@ -51,6 +54,7 @@ func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role) *plan.Plan {
 		Platform:          s.Platform,
 		Endpoint:          s.Endpoint,
 		Install:           s.Host.Install,
+		Host:              s.HostPlan(),
 		Deadline:          s.Timeouts.Deadline,
 		OnFailure:         s.Hooks.OnFailure,
 		Secrets:           keys.Share(role),

@@ -1,0 +1,4 @@
+package steps
+
+// progressState is what it takes to publish progress.
+type progressState struct{}
