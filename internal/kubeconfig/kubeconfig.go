@@ -1,0 +1,98 @@
+// Package kubeconfig mints an administrator's credentials from a cluster's secrets, offline.
+package kubeconfig
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/joinery/joinery/internal/secrets"
+)
+
+// DefaultLifetime is short because a certificate cannot be revoked, and another is one command away.
+const DefaultLifetime = 24 * time.Hour
+
+// Options say what to mint.
+type Options struct {
+	// Endpoint is host:port.
+	Endpoint string
+	Lifetime time.Duration
+	// SuperAdmin bypasses RBAC. Without it the rights come from a binding that
+	// kubeadm makes late in founding, and that the cluster's owner can delete.
+	SuperAdmin bool
+}
+
+// Admin is a client certificate, and where to use it.
+type Admin struct {
+	// Expires is never later than the CA's own end.
+	Expires time.Time
+
+	cluster, server string
+	ca, cert, key   []byte
+}
+
+// Mint makes a new key and signs its certificate with the cluster's CA.
+func Mint(keys *secrets.Secrets, o Options, now time.Time) (*Admin, error) {
+	ca, err := tls.X509KeyPair([]byte(keys.CA.Cert), []byte(keys.CA.Key))
+	if err != nil {
+		return nil, fmt.Errorf("reading the CA: %w", err)
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "joinery-admin", Organization: []string{"kubeadm:cluster-admins"}},
+		// Valid from the CA's start, so that a clock that is ahead does no harm.
+		NotBefore:   ca.Leaf.NotBefore,
+		NotAfter:    now.Add(min(o.Lifetime, ca.Leaf.NotAfter.Sub(now))).UTC().Truncate(time.Second),
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}
+	if o.SuperAdmin {
+		template.Subject = pkix.Name{CommonName: "joinery-super-admin", Organization: []string{"system:masters"}}
+	}
+	certDER, err := x509.CreateCertificate(rand.Reader, template, ca.Leaf, key.Public(), ca.PrivateKey)
+	if err != nil {
+		return nil, fmt.Errorf("signing with the CA: %w", err)
+	}
+	keyDER, err := x509.MarshalECPrivateKey(key)
+	if err != nil {
+		return nil, err
+	}
+	return &Admin{
+		Expires: template.NotAfter,
+		cluster: keys.Cluster,
+		server:  "https://" + o.Endpoint,
+		ca:      []byte(keys.CA.Cert),
+		cert:    pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}),
+		key:     pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER}),
+	}, nil
+}
+
+// Marshal returns a kubeconfig file. Its entries are named after the cluster, so
+// that the files of several clusters can be merged.
+func (a *Admin) Marshal() ([]byte, error) {
+	user := a.cluster + "-admin"
+	return clientcmd.Write(api.Config{
+		Clusters:       map[string]*api.Cluster{a.cluster: {Server: a.server, CertificateAuthorityData: a.ca}},
+		AuthInfos:      map[string]*api.AuthInfo{user: {ClientCertificateData: a.cert, ClientKeyData: a.key}},
+		Contexts:       map[string]*api.Context{a.cluster: {Cluster: a.cluster, AuthInfo: user}},
+		CurrentContext: a.cluster,
+	})
+}
+
+// REST returns the same credentials for client-go.
+func (a *Admin) REST() *rest.Config {
+	return &rest.Config{Host: a.server, TLSClientConfig: rest.TLSClientConfig{CAData: a.ca, CertData: a.cert, KeyData: a.key}}
+}
