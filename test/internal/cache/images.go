@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/joinery/joinery/test/internal/command"
 )
@@ -40,29 +41,55 @@ func (im Images) Recipe() []string {
 	return []string{im.Debian, im.Etcd, fmt.Sprint(im.Kubernetes), pauseLayer, toolsLayer}
 }
 
-// Archive writes the images in the format of `docker save`, using dir for scratch.
-func (im Images) Archive(ctx context.Context, dir string) (string, error) {
-	a := archive{dir: dir}
-	fromDebian := func(script string) string {
-		return a.layer(exec.CommandContext(ctx, "chroot", im.Debian, "sh", "-c", script))
-	}
-	program := func(path string) string {
-		return a.layer(exec.CommandContext(ctx, "tar", "-c", "--transform=s,^,usr/local/bin/,", "-C", filepath.Dir(path), filepath.Base(path)))
-	}
-
+// List returns the images, under the names that kubeadm asks for.
+func (im Images) List() []Image {
 	tags := im.Kubernetes.Images
-	a.image(tags["pause"], []string{"catatonit", "-P"}, fromDebian(pauseLayer))
-	a.image(tags["etcd"], []string{"etcd"}, program(im.Etcd))
-	tools := fromDebian(toolsLayer)
+	list := []Image{
+		{Name: tags["pause"], entrypoint: []string{"catatonit", "-P"}, layers: []layer{fromRoot(im.Debian, pauseLayer)}},
+		{Name: tags["etcd"], entrypoint: []string{"etcd"}, layers: []layer{program(im.Etcd, "usr/local/bin/")}},
+	}
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"} {
-		a.image(tags[name], []string{name}, tools, program(im.Kubernetes.program(name)))
+		layers := []layer{fromRoot(im.Debian, toolsLayer), program(im.Kubernetes.program(name), "usr/local/bin/")}
+		list = append(list, Image{Name: tags[name], entrypoint: []string{name}, layers: layers})
+	}
+	return list
+}
+
+// Image is the recipe for a container image.
+type Image struct {
+	// Name has a registry and a tag.
+	Name       string
+	entrypoint []string
+	layers     []layer
+}
+
+// A layer is a command that prints a tar stream.
+type layer []string
+
+func fromRoot(root, script string) layer { return layer{"chroot", root, "sh", "-c", script} }
+
+// program puts a file of the host's in dir, which is empty or ends in a slash.
+func program(path, dir string) layer {
+	return layer{"tar", "-c", "--transform=s,^," + dir + ",", "-C", filepath.Dir(path), filepath.Base(path)}
+}
+
+// Archive writes images in the format of `docker save`, using dir for scratch.
+func Archive(ctx context.Context, dir string, images []Image) (string, error) {
+	a := archive{dir: dir}
+	for _, image := range images {
+		var layers []string
+		for _, l := range image.layers {
+			layers = append(layers, a.layer(exec.CommandContext(ctx, l[0], l[1:]...)))
+		}
+		a.image(image.Name, image.entrypoint, layers...)
 	}
 	a.json("manifest.json", a.manifest)
 	if a.err != nil {
 		return "", a.err
 	}
+	slices.Sort(a.files)
 	path := filepath.Join(dir, "images.tar")
-	_, err := command.Output(exec.CommandContext(ctx, "tar", append([]string{"-cf", path, "-C", dir}, a.files...)...))
+	_, err := command.Output(exec.CommandContext(ctx, "tar", append([]string{"-cf", path, "-C", dir}, slices.Compact(a.files)...)...))
 	return path, err
 }
 
@@ -106,7 +133,7 @@ func (a *archive) image(tag string, entrypoint []string, layers ...string) {
 	for _, layer := range layers {
 		digests = append(digests, "sha256:"+layer)
 	}
-	config := entrypoint[0] + ".json"
+	config := filepath.Base(entrypoint[0]) + ".json"
 	a.json(config, map[string]any{
 		"os":           "linux",
 		"architecture": runtime.GOARCH,

@@ -17,6 +17,7 @@ import (
 
 // image is what every machine's disk starts as.
 type image struct {
+	parts  cache.Images
 	debian string
 	layers []string
 	// store holds a containerd directory with the cluster's images imported.
@@ -39,21 +40,21 @@ func (l *Lab) buildImage(ctx context.Context, c *cache.Cache) (err error) {
 		return err
 	}
 	l.Kubernetes = images.Kubernetes.Version
-	l.image = image{debian: images.Debian, layers: []string{settings, images.Kubernetes.Layer, images.Debian}}
+	l.image = image{parts: images, debian: images.Debian, layers: []string{settings, images.Kubernetes.Layer, images.Debian}}
 	l.image.store, err = c.Item("images-"+l.Kubernetes, images.Recipe(), func(dir string) error {
-		return l.importImages(ctx, images, dir)
+		return l.importImages(ctx, images.List(), dir)
 	})
 	return err
 }
 
 // importImages has a throw-away machine's containerd unpack the images, and takes its directory.
-func (l *Lab) importImages(ctx context.Context, images cache.Images, dir string) error {
+func (l *Lab) importImages(ctx context.Context, images []cache.Image, dir string) error {
 	scratch, err := os.MkdirTemp(l.runDir, "images")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	path, err := images.Archive(ctx, scratch)
+	path, err := cache.Archive(ctx, scratch, images)
 	if err != nil {
 		return err
 	}

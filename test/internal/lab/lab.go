@@ -30,6 +30,7 @@ type Lab struct {
 	Bridge *Firewall
 
 	logf    func(format string, args ...any)
+	cache   *cache.Cache
 	logDir  string
 	runDir  string
 	image   image
@@ -62,6 +63,7 @@ func (l *Lab) start(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	l.cache = c
 	// Disks are hard-linked from the cache, so they must share its filesystem.
 	l.runDir = filepath.Join(c.Dir, "run")
 	if err := l.claimHost(ctx); err != nil {
