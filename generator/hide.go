@@ -31,6 +31,7 @@ func hideSecrets(p *plan.Plan) (names []string, err error) {
 	if p.SecretsFrom != nil && p.SecretsFrom.Command != "" {
 		p.SecretsFrom.Command = redact.Hidden
 	}
+	p.Host.Proxy.URL = redact.URL(p.Host.Proxy.URL)
 	k := &p.Kubeadm
 	for _, document := range []*json.RawMessage{&k.Cluster, &k.Init, &k.Join, &k.Kubelet, &k.KubeProxy} {
 		if len(*document) == 0 {

@@ -19,6 +19,7 @@ func cluster(s *spec.Spec) (json.RawMessage, error) {
 	required := v1beta4.ClusterConfiguration{
 		TypeMeta:          kubeadmKind("ClusterConfiguration"),
 		KubernetesVersion: "v" + s.KubernetesVersion,
+		ImageRepository:   s.Host.ImageRepository,
 		Networking: v1beta4.Networking{
 			PodSubnet:     strings.Join(s.Network.PodCIDRs, ","),
 			ServiceSubnet: strings.Join(s.Network.ServiceCIDRs, ","),
