@@ -24,7 +24,7 @@ func newBuilder(s *Spec, runners Runners) (builder, error) {
 
 // build uses the first delivery that fits. It looks at one role alone, so that no pool can change another's userdata.
 func (b builder) build(r roles.Role) (Userdata, error) {
-	message := userdata.Message{Plan: r.Plan, CloudConfig: b.spec.CloudConfigText, OutscaleTags: b.spec.Outscale.Tags}
+	message := userdata.Message{Plan: r.Plan, CloudConfig: r.CloudConfig, OutscaleTags: b.spec.Outscale.Tags}
 	for _, message.Runner = range b.choices[r.Architecture] {
 		text, data, err := b.encode(message)
 		if err != nil {

@@ -25,8 +25,17 @@ func hideSecrets(p *plan.Plan) (names []string, err error) {
 			*secret.value, names = redact.Hidden, append(names, secret.name)
 		}
 	}
-	for i := range p.OnFailure {
-		p.OnFailure[i].Run = redact.Hidden
+	for _, hooks := range [][]plan.Hook{p.Before, p.After, p.OnFailure} {
+		for i := range hooks {
+			hooks[i].Run = redact.Hidden
+		}
+	}
+	for i := range p.Addons {
+		if addon := &p.Addons[i]; addon.URL != "" {
+			addon.URL = redact.URL(addon.URL)
+		} else {
+			addon.Manifest = redact.Hidden
+		}
 	}
 	if p.SecretsFrom != nil && p.SecretsFrom.Command != "" {
 		p.SecretsFrom.Command = redact.Hidden

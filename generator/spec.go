@@ -16,12 +16,21 @@ type Spec struct {
 // An Option changes how [ParseSpec] reads a spec.
 type Option func(*options)
 
-type options struct{ endpoint string }
+type options struct {
+	endpoint string
+	files    spec.ReadFile
+}
 
 // WithEndpoint uses host[:port] in place of the spec's endpoint, which may then be
 // absent. An empty endpoint changes nothing.
 func WithEndpoint(endpoint string) Option {
 	return func(o *options) { o.endpoint = endpoint }
+}
+
+// WithFiles lets the spec name files, such as add-ons. read is given each name as it
+// is written. Without this option, a spec that names a file is an error.
+func WithFiles(read func(name string) ([]byte, error)) Option {
+	return func(o *options) { o.files = read }
 }
 
 // ParseSpec reads and checks a spec in YAML or JSON. The filename is for messages
@@ -31,7 +40,7 @@ func ParseSpec(filename string, source []byte, opts ...Option) (*Spec, error) {
 	for _, opt := range opts {
 		opt(&o)
 	}
-	parsed, found := spec.Parse(source, o.endpoint)
+	parsed, found := spec.ParseWithFiles(source, o.endpoint, o.files)
 	problems := newProblems(filename, found)
 	if parsed == nil {
 		return nil, problems

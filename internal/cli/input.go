@@ -6,10 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/generator"
+	"github.com/joinery/joinery/internal/spec"
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
@@ -72,15 +74,26 @@ func readSpec(c *cli.Context) ([]byte, error) {
 	return readInput(c, c.Args().First(), yamldoc.MaxSize)
 }
 
+// besideSpec reads the files that a spec names, starting from the spec's own folder.
+func besideSpec(c *cli.Context) spec.ReadFile {
+	return func(name string) ([]byte, error) {
+		if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+			name = filepath.Dir(c.Args().First()) + string(filepath.Separator) + name
+		}
+		return readInput(c, name, spec.MaxFileSize)
+	}
+}
+
 // parseSpec takes a warning for an error under --strict.
 func parseSpec(c *cli.Context, source []byte) (*generator.Spec, error) {
-	spec, err := generator.ParseSpec(displayName(c.Args().First()), source, generator.WithEndpoint(c.String(endpointFlag)))
+	parsed, err := generator.ParseSpec(displayName(c.Args().First()), source,
+		generator.WithEndpoint(c.String(endpointFlag)), generator.WithFiles(besideSpec(c)))
 	problems, _ := errors.AsType[generator.Problems](err)
 	if err == nil && c.Bool(strictFlag) {
-		problems = spec.Warnings()
+		problems = parsed.Warnings()
 	}
 	if len(problems) == 0 {
-		return spec, err
+		return parsed, err
 	}
 	for i := range problems {
 		if c.Bool(strictFlag) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/joinery/joinery/generator"
 	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/runner/plan"
 )
 
 func inspectCommand() *cli.Command {
@@ -76,8 +77,19 @@ func printSummary(w io.Writer, s *generator.Summary) error {
 	row("Taints", strings.Join(p.Taints, ","))
 	row("Host install", p.Install)
 	row("Deadline", time.Duration(p.Deadline).String())
-	if len(p.OnFailure) > 0 {
-		row("Failure hooks", fmt.Sprint(len(p.OnFailure)))
+	hooks := func(name string, hooks []plan.Hook) {
+		if len(hooks) > 0 {
+			row(name, fmt.Sprint(len(hooks)))
+		}
+	}
+	hooks("Before hooks", p.Before)
+	hooks("After hooks", p.After)
+	hooks("Failure hooks", p.OnFailure)
+	for _, addon := range p.Addons {
+		row("Add-on", strings.TrimSpace(addon.Name+" "+addon.URL))
+	}
+	if cp := p.ControlPlane; cp != nil && cp.VirtualIP != nil {
+		row("Virtual IP", cp.VirtualIP.Address+", by "+cp.VirtualIP.Image)
 	}
 	row("Cloud-config", strings.Join(s.CloudConfigKeys, ", "))
 	row("Runner", s.Delivery+", at "+s.RunnerPath)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -31,7 +32,9 @@ func loadTarget(c *cli.Context, now time.Time) (*target, error) {
 	if t.checked, err = parseSpec(c, source); err != nil {
 		return nil, err
 	}
-	t.spec, _ = spec.Parse(source, c.String(endpointFlag))
+	if t.spec, _ = spec.ParseWithFiles(source, c.String(endpointFlag), besideSpec(c)); t.spec == nil {
+		return nil, errors.New("a file that the spec names changed while it was read; try again")
+	}
 	path, err := secretsPath(c, t.checked)
 	if err != nil {
 		return nil, err

@@ -29,6 +29,9 @@ func cluster(s *spec.Spec) (json.RawMessage, error) {
 		required.ControlPlaneEndpoint = s.Endpoint
 	}
 	required.ControllerManager.ExtraArgs = withCloudProvider(s, s.Kubeadm.Cluster.ControllerManager.ExtraArgs)
+	if vip, sans := s.ControlPlane.VirtualIP, s.Kubeadm.Cluster.APIServer.CertSANs; vip != nil && !slices.Contains(sans, vip.Address) {
+		required.APIServer.CertSANs = append(slices.Clone(sans), vip.Address)
+	}
 	disableSkippedAddons(s, &required)
 	// The gate makes the etcd join a phase of its own. Later releases have it on already.
 	if s.Minor() <= 32 {
@@ -38,7 +41,7 @@ func cluster(s *spec.Spec) (json.RawMessage, error) {
 }
 
 // clusterImages is as much of the cluster's configuration as a joiner needs
-// before the cluster exists: which images to pull, and where etcd keeps its data.
+// before the cluster exists: which images to pull, and where etcd is.
 func clusterImages(s *spec.Spec, controlPlane bool) (json.RawMessage, error) {
 	user := s.Kubeadm.Cluster
 	required := v1beta4.ClusterConfiguration{
@@ -51,6 +54,9 @@ func clusterImages(s *spec.Spec, controlPlane bool) (json.RawMessage, error) {
 	disableSkippedAddons(s, &required)
 	if local := user.Etcd.Local; controlPlane && local != nil {
 		required.Etcd.Local = &v1beta4.LocalEtcd{ImageMeta: local.ImageMeta, DataDir: local.DataDir}
+	}
+	if controlPlane {
+		required.Etcd.External = user.Etcd.External
 	}
 	return layer(v1beta4.ClusterConfiguration{}, nil, required)
 }

@@ -16,10 +16,11 @@ func initialize(s *spec.Spec) (json.RawMessage, error) {
 		BootstrapTokens:  []tokenv1.BootstrapToken{workerToken(s)},
 		LocalAPIEndpoint: localEndpoint(s),
 		NodeRegistration: v1beta4.NodeRegistrationOptions{
-			KubeletExtraArgs: withCloudProvider(s, s.Kubeadm.Init.NodeRegistration.KubeletExtraArgs),
+			KubeletExtraArgs: kubeletArgs(s, s.Kubeadm.Init.NodeRegistration, s.ControlPlane.Extras),
 		},
 	}
-	return layer(v1beta4.InitConfiguration{}, s.Written("kubeadm", "initConfiguration"), required)
+	defaults := v1beta4.InitConfiguration{NodeRegistration: controlPlaneDefaults(s)}
+	return layer(defaults, s.Written("kubeadm", "initConfiguration"), required)
 }
 
 // workerToken describes the token without its value. Unless the user says

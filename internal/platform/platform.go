@@ -18,6 +18,8 @@ type Platform struct {
 	NodeName, ProviderID string
 	// External is set if clusters there have an external cloud provider by default.
 	External bool
+	// Routed is set if its network ignores ARP, so that a virtual IP cannot move.
+	Routed bool
 }
 
 // Default is the platform of a spec that names none.
@@ -35,13 +37,13 @@ const (
 
 var table = []Platform{
 	{Name: Default},
-	{Name: "aws", Limit: 16 * kib, Gzip: true, NodeName: ec2Name, ProviderID: ec2ID, External: true},
-	{Name: "azure", Limit: 64*kib - 1, Gzip: true, NodeName: "{azureName}", External: true},
-	{Name: Outscale, Limit: beforeBase64(500 * kib), NodeName: ec2Name, ProviderID: ec2ID, External: true},
-	{Name: "gce", Limit: 256 * kib},
+	{Name: "aws", Limit: 16 * kib, Gzip: true, NodeName: ec2Name, ProviderID: ec2ID, External: true, Routed: true},
+	{Name: "azure", Limit: 64*kib - 1, Gzip: true, NodeName: "{azureName}", External: true, Routed: true},
+	{Name: Outscale, Limit: beforeBase64(500 * kib), NodeName: ec2Name, ProviderID: ec2ID, External: true, Routed: true},
+	{Name: "gce", Limit: 256 * kib, Routed: true},
 	{Name: "openstack", Limit: beforeBase64(64*kib - 1)},
-	{Name: "hetzner", Limit: 32 * kib},
-	{Name: "digitalocean", Limit: 64 * kib},
+	{Name: "hetzner", Limit: 32 * kib, Routed: true},
+	{Name: "digitalocean", Limit: 64 * kib, Routed: true},
 	{Name: "vsphere", Limit: beforeBase64(64 * kib)},
 	{Name: "proxmox", Limit: 1024 * kib},
 }

@@ -17,12 +17,15 @@ type Role struct {
 	Name, Architecture string
 	Count              int
 	Plan               *plan.Plan
+	// CloudConfig is the user's, as cloud-init must receive it, or empty.
+	CloudConfig string
 }
 
 // Plan returns the first control plane, the other control planes and each pool, in that order.
 func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
-	first, others := newPlan(s, keys, plan.FirstControlPlane), newPlan(s, keys, plan.ControlPlane)
-	first.FoundUntil = keys.FoundUntil
+	cp := s.ControlPlane
+	first, others := newPlan(s, keys, plan.FirstControlPlane, cp.Hooks), newPlan(s, keys, plan.ControlPlane, cp.Hooks)
+	first.FoundUntil, first.Addons = keys.FoundUntil, s.AddonPlans()
 	if first.Kubeadm, err = kubeadmconfig.FirstControlPlane(s); err != nil {
 		return nil, fmt.Errorf("configuring the first control plane: %w", err)
 	}
@@ -30,22 +33,22 @@ func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
 		return nil, fmt.Errorf("configuring the control planes: %w", err)
 	}
 	roles = []Role{
-		{string(first.Role), s.Architecture, 1, first},
-		{string(others.Role), s.Architecture, s.ControlPlane.Count - 1, others},
+		{string(first.Role), s.Architecture, 1, first, cp.CloudConfigText},
+		{string(others.Role), s.Architecture, cp.Count - 1, others, cp.CloudConfigText},
 	}
 	for _, pool := range s.Workers {
-		worker := newPlan(s, keys, plan.Worker)
+		worker := newPlan(s, keys, plan.Worker, pool.Hooks)
 		worker.Identity = s.Identity(pool.Node)
 		worker.Pool, worker.Labels, worker.Taints = pool.Name, pool.Labels, pool.Taints
 		if worker.Kubeadm, err = kubeadmconfig.Worker(s, pool); err != nil {
 			return nil, fmt.Errorf("configuring the pool %s: %w", pool.Name, err)
 		}
-		roles = append(roles, Role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker})
+		roles = append(roles, Role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker, pool.CloudConfigText})
 	}
 	return roles, nil
 }
 
-func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role) *plan.Plan {
+func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role, hooks spec.Hooks) *plan.Plan {
 	p := &plan.Plan{
 		Version:           plan.Version,
 		Cluster:           s.Name,
@@ -56,15 +59,20 @@ func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role) *plan.Plan {
 		Install:           s.Host.Install,
 		Host:              s.HostPlan(),
 		Deadline:          s.Timeouts.Deadline,
-		OnFailure:         s.Hooks.OnFailure,
+		Before:            hooks.Before,
+		After:             hooks.After,
+		OnFailure:         hooks.OnFailure,
 		Secrets:           keys.Share(role),
 	}
 	p.SecretsFrom = s.SecretsFrom.Workers
 	if role != plan.Worker {
-		p.Identity, p.SecretsFrom = s.Identity(s.ControlPlane.Node), s.SecretsFrom.ControlPlane
+		p.Identity, p.SecretsFrom = s.ControlPlaneIdentity(), s.SecretsFrom.ControlPlane
 		p.ControlPlane = &plan.ControlPlaneSettings{
 			Addresses:       s.ControlPlane.Addresses,
 			RemoveDeadAfter: s.ControlPlane.RemoveDeadAfter,
+			ExternalEtcd:    s.ExternalEtcd(),
+			Schedulable:     s.ControlPlane.Schedulable,
+			VirtualIP:       s.ControlPlane.VirtualIP,
 		}
 	}
 	if p.SecretsFrom != nil {

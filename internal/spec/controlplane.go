@@ -16,7 +16,7 @@ func checkControlPlane(s *Spec, top yamldoc.Place) {
 	switch {
 	case cp.Count < 1 || cp.Count > maxCount:
 		at.At("count").Errorf("a cluster cannot have %d control planes; use 1, or 3 or 5 to survive failures", cp.Count)
-	case cp.Count%2 == 0:
+	case cp.Count%2 == 0 && !s.ExternalEtcd():
 		at.At("count").Warnf("%d control planes survive no more failures than %d; use an odd number", cp.Count, cp.Count-1)
 	}
 	for i, text := range cp.Addresses {

@@ -98,6 +98,15 @@ func (s *Spec) Identity(node Node) plan.Identity {
 	return identity
 }
 
+// ControlPlaneIdentity keeps a kubelet from taking the virtual IP for its machine's address.
+func (s *Spec) ControlPlaneIdentity() plan.Identity {
+	identity := s.Identity(s.ControlPlane.Node)
+	if s.ControlPlane.VirtualIP != nil {
+		identity.Families = s.families()
+	}
+	return identity
+}
+
 // families are those of the service ranges, in their order.
 func (s *Spec) families() (families []plan.Family) {
 	for _, text := range s.Network.ServiceCIDRs {

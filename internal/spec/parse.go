@@ -1,9 +1,9 @@
 package spec
 
 import (
+	"errors"
 	"time"
 
-	"github.com/joinery/joinery/internal/cloudconfig"
 	"github.com/joinery/joinery/internal/platform"
 	"github.com/joinery/joinery/internal/userdata"
 	"github.com/joinery/joinery/internal/yamldoc"
@@ -19,28 +19,46 @@ var checks = []func(*Spec, yamldoc.Place){
 	checkPlaceholders,
 	checkIdentity,
 	checkVersion,
+	defaultEndpoint,
 	checkEndpoint,
 	checkControlPlane,
 	checkWorkers,
 	checkMachines,
 	checkNetwork,
+	checkVirtualIP,
 	checkCloud,
 	checkNodes,
 	checkDelivery,
 	checkSecretsFrom,
 	checkRuntime,
+	checkExtras,
+	checkAddons,
 	checkKinds,
 	checkReserved,
 	checkClusterConfiguration,
+	checkExternalEtcd,
 	checkInitConfiguration,
 	checkJoinConfiguration,
 	checkComponents,
 	checkHost,
 }
 
+// ReadFile returns the content of a file, given its name as the spec has it.
+type ReadFile func(name string) ([]byte, error)
+
 // Parse reads a spec and returns all of its problems. The spec is nil if any of
 // them is an error. A non-empty endpoint replaces the one in the file.
 func Parse(source []byte, endpoint string) (*Spec, []yamldoc.Problem) {
+	return ParseWithFiles(source, endpoint, nil)
+}
+
+// ParseWithFiles is like [Parse], for a spec that may name files.
+func ParseWithFiles(source []byte, endpoint string, read ReadFile) (*Spec, []yamldoc.Problem) {
+	if read == nil {
+		read = func(string) ([]byte, error) {
+			return nil, errors.New("this program reads no files for a spec; give url and sha256, or have it use generator.WithFiles")
+		}
+	}
 	doc, ok := yamldoc.Parse(source)
 	if !ok {
 		return nil, doc.Problems()
@@ -52,11 +70,10 @@ func Parse(source []byte, endpoint string) (*Spec, []yamldoc.Problem) {
 		doc.Override("endpoint", endpoint)
 	}
 	s := defaults()
-	s.written = doc.Decode(s)
+	s.written, s.readFile = doc.Decode(s), read
 	for _, check := range checks {
 		check(s, doc.At())
 	}
-	s.CloudConfigText = cloudconfig.Render(doc.At("cloudConfig"))
 	if doc.Failed() {
 		return nil, doc.Problems()
 	}

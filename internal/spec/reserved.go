@@ -28,7 +28,6 @@ var reservedFields = []struct{ path, reason string }{
 	{"kubeadm.clusterConfiguration.networking.serviceSubnet", useServices},
 	{"kubeadm.clusterConfiguration.certificatesDir", fixedPath},
 	{"kubeadm.clusterConfiguration.caCertificateValidityPeriod", "the CAs come from the secrets file, so it would have no effect; remove it"},
-	{"kubeadm.clusterConfiguration.etcd.external", "external etcd is not supported yet; remove it to run etcd on the control planes"},
 	{"kubeadm.initConfiguration.dryRun", noDryRun},
 	{"kubeadm.initConfiguration.certificateKey", ownCertificate},
 	{"kubeadm.initConfiguration.nodeRegistration.name", useNodeName},

@@ -13,7 +13,7 @@ import (
 
 // Spec is a cluster spec. After [Parse] its defaults are filled in,
 // KubernetesVersion has no leading v, Endpoint has a port or is [plan.Deferred],
-// and each role's Node is complete.
+// and each role's Node and Extras are complete.
 type Spec struct {
 	APIVersion        string       `json:"apiVersion"`
 	Kind              string       `json:"kind"`
@@ -35,16 +35,15 @@ type Spec struct {
 	Founding          Founding     `json:"founding"`
 	Timeouts          Timeouts     `json:"timeouts"`
 	Hooks             Hooks        `json:"hooks"`
+	Addons            []Addon      `json:"addons"`
 
 	Kubeadm     Kubeadm                              `json:"kubeadm"`
 	Kubelet     kubeletv1beta1.KubeletConfiguration  `json:"kubelet"`
 	KubeProxy   proxyv1alpha1.KubeProxyConfiguration `json:"kubeProxy"`
 	CloudConfig yamldoc.Unchecked                    `json:"cloudConfig"`
 
-	// CloudConfigText is the cloudConfig block as cloud-init must receive it, or empty.
-	CloudConfigText string `json:"-"`
-
-	written map[string]any
+	written  map[string]any
+	readFile ReadFile
 }
 
 // The values of [Spec.CloudProvider].
@@ -74,11 +73,14 @@ type Network struct {
 
 // ControlPlane describes the control-plane machines.
 type ControlPlane struct {
-	Count           int           `json:"count"`
-	Addresses       []string      `json:"addresses"`
-	RemoveDeadAfter plan.Duration `json:"removeDeadAfter"`
-	Node            Node          `json:"node"`
-	Hosts           []Machine     `json:"hosts"`
+	Count           int             `json:"count"`
+	Addresses       []string        `json:"addresses"`
+	RemoveDeadAfter plan.Duration   `json:"removeDeadAfter"`
+	Schedulable     bool            `json:"schedulable"`
+	VirtualIP       *plan.VirtualIP `json:"virtualIP"`
+	Node            Node            `json:"node"`
+	Hosts           []Machine       `json:"hosts"`
+	Extras
 }
 
 // Pool is a group of workers that share their userdata.
@@ -90,6 +92,7 @@ type Pool struct {
 	Taints       []string          `json:"taints"`
 	Node         Node              `json:"node"`
 	Hosts        []Machine         `json:"hosts"`
+	Extras
 }
 
 // Runner says how the runner reaches a node.
@@ -125,11 +128,6 @@ type Founding struct {
 // Timeouts holds the runner's time limits.
 type Timeouts struct {
 	Deadline plan.Duration `json:"deadline"`
-}
-
-// Hooks are the user's scripts.
-type Hooks struct {
-	OnFailure []plan.Hook `json:"onFailure"`
 }
 
 // Kubeadm holds the user's overrides of kubeadm's documents.

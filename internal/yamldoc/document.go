@@ -90,5 +90,7 @@ func (d *Document) add(p Problem) {
 	} else if p.Line >= 1 && p.Line <= len(d.lines) {
 		p.Source = d.lines[p.Line-1]
 	}
-	d.problems = append(d.problems, p)
+	if !slices.Contains(d.problems, p) {
+		d.problems = append(d.problems, p)
+	}
 }

@@ -65,6 +65,10 @@ type Plan struct {
 
 	// Deadline is how long the runner tries before it reports that it has stalled.
 	Deadline Duration `json:"deadline"`
+	// Before runs ahead of kubeadm and After once the node is verified. Each hook is
+	// tried until it succeeds, and then never again.
+	Before []Hook `json:"before,omitempty"`
+	After  []Hook `json:"after,omitempty"`
 	// OnFailure runs once, when the runner first stalls or stops.
 	OnFailure []Hook `json:"onFailure,omitempty"`
 
@@ -72,6 +76,8 @@ type Plan struct {
 	ControlPlane *ControlPlaneSettings `json:"controlPlane,omitempty"`
 	// FoundUntil ends the first control plane's authority to found a cluster.
 	FoundUntil time.Time `json:"foundUntil,omitzero"`
+	// Addons are for the first control plane to apply, in order.
+	Addons []Addon `json:"addons,omitempty"`
 
 	Kubeadm Kubeadm `json:"kubeadm"`
 	Secrets Secrets `json:"secrets"`
@@ -89,6 +95,26 @@ type ControlPlaneSettings struct {
 	RemoveDeadAfter Duration `json:"removeDeadAfter,omitzero"`
 	// ExternalEtcd means that the control planes run no etcd, and so need no lock.
 	ExternalEtcd bool `json:"externalEtcd,omitempty"`
+	// Schedulable means that the control planes run workloads, and so take traffic for Services.
+	Schedulable bool       `json:"schedulable,omitempty"`
+	VirtualIP   *VirtualIP `json:"virtualIP,omitempty"`
+}
+
+// VirtualIP is an address that kube-vip keeps on one of the control planes.
+type VirtualIP struct {
+	Address string `json:"address"`
+	// Interface is empty if the runner is to find it.
+	Interface string `json:"interface,omitempty"`
+	Image     string `json:"image"`
+}
+
+// Addon is a stream of Kubernetes objects: either Manifest, or what URL serves.
+type Addon struct {
+	Name     string `json:"name"`
+	Manifest string `json:"manifest,omitempty"`
+	URL      string `json:"url,omitempty"`
+	// SHA256 is the hash, in hex, of what URL must serve.
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 // Hook is a script of the user's, run by /bin/sh.

@@ -50,6 +50,12 @@ func (c *Client) LabelNode(ctx context.Context, name string, labels map[string]s
 	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), Object{Meta{Labels: labels}}, nil)
 }
 
+// UnlabelNode takes a label off a Node.
+func (c *Client) UnlabelNode(ctx context.Context, name, key string) error {
+	patch := map[string]map[string]map[string]*string{"metadata": {"labels": {key: nil}}}
+	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), patch, nil)
+}
+
 const clusterInfo = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
 
 // ClusterInfo reads the one ConfigMap that anybody may read.

@@ -7,10 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/joinery/joinery/runner/internal/etcd"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -19,6 +21,10 @@ type Settings struct {
 	// APIPort is where every control plane's API server listens.
 	APIPort     string
 	EtcdDataDir string
+	// ExternalEtcd has no endpoints if etcd runs on the control planes.
+	ExternalEtcd etcd.External
+	// EtcdPrefix is where the API server keeps its keys. Only the first control plane is told.
+	EtcdPrefix string
 	// CRISocket is empty if kubeadm is to find it.
 	CRISocket string
 	// PullPolicy is Always, IfNotPresent or Never.
@@ -41,7 +47,11 @@ func ReadSettings(docs plan.Kubeadm, founds bool) (Settings, error) {
 		SkipPhases       []string
 	}
 	var cluster struct {
-		Etcd struct{ Local struct{ DataDir string } }
+		Etcd struct {
+			Local    struct{ DataDir string }
+			External etcd.External
+		}
+		APIServer struct{ ExtraArgs []argument }
 	}
 	doc := docs.Join
 	if founds {
@@ -50,12 +60,20 @@ func ReadSettings(docs plan.Kubeadm, founds bool) (Settings, error) {
 	if err := errors.Join(json.Unmarshal(doc, &node), json.Unmarshal(docs.Cluster, &cluster)); err != nil {
 		return Settings{}, fmt.Errorf("the plan's kubeadm configuration is damaged: %w", err)
 	}
+	prefix := "/registry"
+	for _, arg := range cluster.APIServer.ExtraArgs {
+		if arg.Name == "etcd-prefix" {
+			prefix = path.Join("/", arg.Value)
+		}
+	}
 	return Settings{
-		APIPort:     strconv.Itoa(cmp.Or(node.LocalAPIEndpoint.BindPort, node.ControlPlane.LocalAPIEndpoint.BindPort, 6443)),
-		EtcdDataDir: cmp.Or(cluster.Etcd.Local.DataDir, "/var/lib/etcd"),
-		CRISocket:   node.NodeRegistration.CRISocket,
-		PullPolicy:  cmp.Or(node.NodeRegistration.ImagePullPolicy, "IfNotPresent"),
-		skipPhases:  node.SkipPhases,
+		ExternalEtcd: cluster.Etcd.External,
+		EtcdPrefix:   strings.TrimSuffix(prefix, "/"),
+		APIPort:      strconv.Itoa(cmp.Or(node.LocalAPIEndpoint.BindPort, node.ControlPlane.LocalAPIEndpoint.BindPort, 6443)),
+		EtcdDataDir:  cmp.Or(cluster.Etcd.Local.DataDir, "/var/lib/etcd"),
+		CRISocket:    node.NodeRegistration.CRISocket,
+		PullPolicy:   cmp.Or(node.NodeRegistration.ImagePullPolicy, "IfNotPresent"),
+		skipPhases:   node.SkipPhases,
 		ignoresAll: slices.ContainsFunc(node.NodeRegistration.IgnorePreflightErrors, func(check string) bool {
 			return strings.EqualFold(check, "all")
 		}),
@@ -119,6 +137,7 @@ func WithEndpoint(cluster json.RawMessage, endpoint string) (json.RawMessage, er
 }
 
 // InitConfig returns the configuration for `kubeadm init`. It holds the worker token.
+// An external etcd has no etcdToken.
 func InitConfig(docs plan.Kubeadm, node Node, workerToken, etcdToken string) ([]byte, error) {
 	first := document{raw: docs.Init}
 	node.register(&first)
@@ -134,7 +153,9 @@ func InitConfig(docs plan.Kubeadm, node Node, workerToken, etcdToken string) ([]
 	})
 
 	cluster := document{raw: docs.Cluster}
-	cluster.add(argument{"initial-cluster-token", etcdToken}, "etcd", "local", "extraArgs")
+	if etcdToken != "" {
+		cluster.add(argument{"initial-cluster-token", etcdToken}, "etcd", "local", "extraArgs")
+	}
 
 	all := [][]byte{first.raw, cluster.raw}
 	for _, doc := range [][]byte{docs.Kubelet, docs.KubeProxy} {

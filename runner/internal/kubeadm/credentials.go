@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/joinery/joinery/runner/internal/durable"
 	"github.com/joinery/joinery/runner/internal/pki"
@@ -23,10 +24,9 @@ func (d Dir) BootstrapKubeconfig() string { return d.path("bootstrap-kubelet.con
 
 // What kubeadm makes on a control plane from the CAs, and can make again.
 var (
-	leafCerts = []string{
-		"pki/apiserver", "pki/apiserver-kubelet-client", "pki/apiserver-etcd-client", "pki/front-proxy-client",
-		"pki/etcd/server", "pki/etcd/peer", "pki/etcd/healthcheck-client",
-	}
+	leafCerts = []string{"pki/apiserver", "pki/apiserver-kubelet-client", "pki/front-proxy-client"}
+	// With an external etcd, any of these that exists is the user's.
+	etcdCerts   = []string{"pki/apiserver-etcd-client", "pki/etcd/server", "pki/etcd/peer", "pki/etcd/healthcheck-client"}
 	kubeconfigs = []string{"admin.conf", "controller-manager.conf", "scheduler.conf"}
 )
 
@@ -75,12 +75,12 @@ func (d Dir) WriteSecrets(secrets plan.Secrets) error {
 }
 
 // Intact reports whether a control plane has all its certificates and kubeconfigs, whole.
-func (d Dir) Intact() bool { return len(d.unusable()) == 0 }
+func (d Dir) Intact(runsEtcd bool) bool { return len(d.unusable(runsEtcd)) == 0 }
 
 // RemoveDamaged removes half-written certificates and kubeconfigs, on which
 // kubeadm would fail for good, and returns their paths.
-func (d Dir) RemoveDamaged() (removed []string, err error) {
-	return removeAll(d.unusable())
+func (d Dir) RemoveDamaged(runsEtcd bool) (removed []string, err error) {
+	return removeAll(d.unusable(runsEtcd))
 }
 
 func removeAll(paths []string) (removed []string, err error) {
@@ -94,8 +94,12 @@ func removeAll(paths []string) (removed []string, err error) {
 	return removed, nil
 }
 
-func (d Dir) unusable() (paths []string) {
-	for _, name := range leafCerts {
+func (d Dir) unusable(runsEtcd bool) (paths []string) {
+	certs := leafCerts
+	if runsEtcd {
+		certs = slices.Concat(leafCerts, etcdCerts)
+	}
+	for _, name := range certs {
 		cert, key := d.path(name+".crt"), d.path(name+".key")
 		if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
 			paths = append(paths, cert, key)

@@ -20,6 +20,8 @@ const (
 	configFile = "/run/joinery/kubeadm.yaml"
 	// DiscoveryFile is the kubeconfig through which a joining machine reaches the cluster.
 	DiscoveryFile = "/run/joinery/discovery.conf"
+	// AdminFile is the kubeconfig through which a control plane's add-ons and hooks do.
+	AdminFile = "/run/joinery/admin.conf"
 )
 
 // LogFile holds kubeadm's full output.
@@ -112,4 +114,5 @@ func (k Kubeadm) log(text string) {
 func RemoveSecrets() {
 	_ = os.Remove(configFile)
 	_ = os.Remove(DiscoveryFile)
+	_ = os.Remove(AdminFile)
 }

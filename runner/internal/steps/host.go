@@ -44,7 +44,7 @@ func (n *Node) checkBlank(context.Context) error {
 		return engine.Stop("this machine already belongs to a cluster: it has "+file,
 			"nothing was touched; take it out of that cluster and clean it, or use a blank machine")
 	}
-	if !n.isControlPlane() {
+	if !n.runsEtcd() {
 		return nil
 	}
 	unused, err := n.etcdData.Unused()

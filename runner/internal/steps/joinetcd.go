@@ -28,6 +28,9 @@ func (n *Node) newJoiner() *membership.Joiner {
 // inEtcd is never true from the journal: after a restart, or once its member has
 // exited, a machine passes the lock and the gate again.
 func (n *Node) inEtcd() bool {
+	if !n.runsEtcd() {
+		return true
+	}
 	n.admitted = n.admitted && host.Listening(n.background, n.address, etcd.PeerPort)
 	return n.admitted
 }

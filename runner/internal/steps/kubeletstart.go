@@ -56,7 +56,7 @@ func (n *Node) startKubelet(ctx context.Context) error {
 
 func (n *Node) configureKubelet(ctx context.Context) error {
 	// kubeadm would keep a half-written ca.crt.
-	if err := n.dir.WriteSecrets(n.plan.Secrets); err != nil {
+	if err := n.dir.WriteSecrets(n.secretsOnDisk()); err != nil {
 		return err
 	}
 	// A kubelet with its own certificate was configured just before a crash, and

@@ -8,6 +8,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/joinery/joinery/runner/internal/addon"
 	"github.com/joinery/joinery/runner/internal/claim"
 	"github.com/joinery/joinery/runner/internal/console"
 	"github.com/joinery/joinery/runner/internal/cri"
@@ -61,10 +62,11 @@ type Node struct {
 	joiner                    *membership.Joiner
 
 	// What this run has seen for itself. None of it is trusted across a restart.
-	resuming, pulled, clusterSeen, nameFree, kubeletSeen, admitted bool
+	resuming, pulled, clusterSeen, nameFree, kubeletSeen, admitted, etcdSeen bool
 
 	host     hostState
 	progress progressState
+	addons   *addon.Applier
 
 	kubeletRestarted time.Time
 	bootstrapRenewed time.Time

@@ -48,20 +48,26 @@ func (n *Node) Steps() []engine.Step {
 		publish   = engine.Step{Name: stepPublish, Limit: limit, Run: n.publish, Done: n.passed(stepPublish)}
 		bootstrap = engine.Step{Name: stepKubeletBootstrap, Limit: limit, Run: n.bootstrapKubelet, Done: n.kubeletBootstrapped}
 		mark      = engine.Step{Name: stepMark, Limit: limit, Run: n.markControlPlane, Done: n.passed(stepMark)}
-		verify    = engine.Step{Name: "verify", Limit: limit, Run: n.verify}
 	)
+	type steps = []engine.Step
 
-	machine := slices.Concat([]engine.Step{secrets, identity}, n.hostSteps(), []engine.Step{images})
+	machine := slices.Concat(steps{secrets, identity}, n.hostSteps(), n.beforeSteps(), steps{images}, n.externalEtcdSteps())
+
+	// What the user adds needs a verified node, and must leave one.
+	ending := steps{{Name: "verify", Limit: limit, Run: n.finish}}
+	if extras := slices.Concat(n.addonSteps(), n.afterSteps()); len(extras) > 0 {
+		ending = slices.Concat(steps{{Name: "verify", Limit: limit, Run: n.verify}}, extras, steps{{Name: "finish", Limit: limit, Run: n.finish}})
+	}
 
 	switch {
 	case n.plan.Role == plan.Worker:
-		return append(machine, cluster, name, preflight, kubelet, bootstrap, verify)
+		return slices.Concat(machine, steps{cluster, name, preflight, kubelet, bootstrap}, ending)
 	case n.founds():
-		return slices.Concat([]engine.Step{resume}, machine, []engine.Step{preflight, prepare, kubelet, apiServer, configure, publish, verify})
+		return slices.Concat(steps{resume}, machine, steps{preflight, prepare, kubelet}, n.earlyVirtualIPSteps(),
+			steps{apiServer, configure}, n.virtualIPSteps(), steps{publish}, ending)
 	default:
-		return slices.Concat([]engine.Step{resume}, machine, []engine.Step{
-			decide, cluster, name, preflight, prepare, kubelet, joinEtcd, apiServer, bootstrap, mark, verify,
-		})
+		return slices.Concat(steps{resume}, machine,
+			steps{decide, cluster, name, preflight, prepare, kubelet, joinEtcd, apiServer, bootstrap, mark}, n.virtualIPSteps(), ending)
 	}
 }
 

@@ -41,7 +41,11 @@ func (n *Node) watchServer(ctx context.Context, server string, cancel context.Ca
 }
 
 func (n *Node) initPhases(ctx context.Context, names ...string) error {
-	config, err := kubeadm.InitConfig(n.plan.Kubeadm, n.kubeadmNode(), n.plan.Secrets.WorkerToken, n.journal.State().EtcdToken)
+	var etcdToken string
+	if n.runsEtcd() {
+		etcdToken = n.journal.State().EtcdToken
+	}
+	config, err := kubeadm.InitConfig(n.plan.Kubeadm, n.kubeadmNode(), n.plan.Secrets.WorkerToken, etcdToken)
 	if err != nil {
 		return engine.Stop(err.Error(), "generate the userdata again")
 	}

@@ -11,7 +11,7 @@ func (n *Node) preflight(ctx context.Context) error {
 	}
 	// A control plane's checks need the CAs, and a worker's fail on one.
 	if n.isControlPlane() {
-		if err := n.dir.WriteSecrets(n.plan.Secrets); err != nil {
+		if err := n.dir.WriteSecrets(n.secretsOnDisk()); err != nil {
 			return err
 		}
 	}

@@ -5,17 +5,17 @@ import (
 	"strings"
 )
 
-func (n *Node) prepared() bool { return n.journal.Passed(stepPrepare) && n.dir.Intact() }
+func (n *Node) prepared() bool { return n.journal.Passed(stepPrepare) && n.dir.Intact(n.runsEtcd()) }
 
 // prepare writes a control plane's certificates, kubeconfigs and manifests.
 func (n *Node) prepare(ctx context.Context) error {
 	if err := n.journal.Forget(stepPrepare); err != nil {
 		return err
 	}
-	if err := n.dir.WriteSecrets(n.plan.Secrets); err != nil {
+	if err := n.dir.WriteSecrets(n.secretsOnDisk()); err != nil {
 		return err
 	}
-	removed, err := n.dir.RemoveDamaged()
+	removed, err := n.dir.RemoveDamaged(n.runsEtcd())
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (n *Node) prepare(ctx context.Context) error {
 	if err := n.phases(ctx, phases...); err != nil {
 		return err
 	}
-	if !n.dir.HasEtcd() {
+	if n.runsEtcd() && !n.dir.HasEtcd() {
 		if err := n.dir.HoldBack(); err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ func (n *Node) controlPlaneHosts() []string {
 		return []string{state.Address}
 	}
 	hosts := slices.Concat(state.Peers, n.plan.ControlPlane.Addresses)
-	if n.dir.HasEtcd() {
+	if n.dir.HasEtcd() || !n.runsEtcd() && n.journal.Passed(stepKubeletStart) {
 		hosts = append(hosts, state.Address)
 	}
 	slices.Sort(hosts)
@@ -90,7 +90,7 @@ func (n *Node) explainOutage(ctx context.Context, err error) error {
 	case founding.Classify(n.ca, err) == founding.Foreign:
 		return founding.ForeignEndpoint(n.plan.Endpoint)
 	}
-	if n.isControlPlane() {
+	if n.runsEtcd() {
 		if _, err := n.etcd.Members(ctx); errors.Is(err, etcd.ErrNoQuorum) {
 			return membership.ErrNoQuorum
 		}

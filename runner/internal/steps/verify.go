@@ -15,9 +15,21 @@ import (
 	"github.com/joinery/joinery/runner/plan"
 )
 
-const controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+const (
+	controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+	// excludeLabel keeps Services' load balancers away from a Node.
+	excludeLabel = "node.kubernetes.io/exclude-from-external-load-balancers"
+)
 
-// verify checks that the machine is what was asked for, and only then makes that final.
+// finish makes a verified machine final.
+func (n *Node) finish(ctx context.Context) error {
+	if err := n.verify(ctx); err != nil {
+		return err
+	}
+	return durable.Write(plan.DonePath, []byte(n.Outcome()+"\n"), 0o644)
+}
+
+// verify checks that the machine is what was asked for.
 func (n *Node) verify(ctx context.Context) error {
 	check := n.verifyWorker
 	if n.isControlPlane() {
@@ -26,10 +38,7 @@ func (n *Node) verify(ctx context.Context) error {
 	if err := check(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(n.dir.PointAdminAt(n.plan.Endpoint), n.dir.Sync()); err != nil {
-		return err
-	}
-	return durable.Write(plan.DonePath, []byte(n.Outcome()+"\n"), 0o644)
+	return errors.Join(n.dir.PointAdminAt(n.plan.Endpoint), n.dir.Sync())
 }
 
 // verifyWorker speaks as the kubelet, which proves its credentials and may label its own Node.
@@ -59,11 +68,12 @@ func (n *Node) verifyControlPlane(ctx context.Context) error {
 		return errors.Join(n.journal.Forget(stepMark), n.journal.Forget(stepConfigure),
 			engine.Fail("the Node is not marked as a control plane", ""))
 	}
-	standing, err := n.joiner.Confirm(ctx)
-	if standing == membership.Out {
-		n.admitted = false
+	if _, excluded := node.Metadata.Labels[excludeLabel]; excluded && n.plan.ControlPlane.Schedulable {
+		if err := n.api.UnlabelNode(ctx, n.name, excludeLabel); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if err := n.verifyVote(ctx); err != nil {
 		return err
 	}
 	// This machine has not needed the endpoint, but workers and users will.
@@ -72,6 +82,17 @@ func (n *Node) verifyControlPlane(ctx context.Context) error {
 			"); that is no harm if the balancer is still checking it, or cannot send a backend's connections back to it")
 	}
 	return nil
+}
+
+func (n *Node) verifyVote(ctx context.Context) error {
+	if !n.runsEtcd() {
+		return nil
+	}
+	standing, err := n.joiner.Confirm(ctx)
+	if standing == membership.Out {
+		n.admitted = false
+	}
+	return err
 }
 
 func (n *Node) verifyNode(ctx context.Context, api *kube.Client) (kube.Node, error) {

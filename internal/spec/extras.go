@@ -1,0 +1,56 @@
+package spec
+
+import (
+	"net/netip"
+	"strings"
+
+	"k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/v1beta4"
+
+	"github.com/joinery/joinery/internal/cloudconfig"
+	"github.com/joinery/joinery/internal/yamldoc"
+)
+
+// Extras are what the control planes, or one pool, add to the settings of the whole cluster.
+type Extras struct {
+	KubeletArgs []v1beta4.Arg `json:"kubeletArgs"`
+	// Hooks has the cluster's too, after [Parse].
+	Hooks       Hooks             `json:"hooks"`
+	CloudConfig yamldoc.Unchecked `json:"cloudConfig"`
+
+	// CloudConfigText is the cluster's cloudConfig and the role's as cloud-init must receive them, or empty.
+	CloudConfigText string `json:"-"`
+}
+
+func checkExtras(s *Spec, top yamldoc.Place) {
+	checkHooks(top.At("hooks"), s.Hooks)
+	shared := cloudconfig.Render(top.At("cloudConfig"))
+	complete := func(at yamldoc.Place, extras *Extras, machines int) {
+		checkKubeletArgs(at.At("kubeletArgs"), extras.KubeletArgs)
+		checkUnshared(at.At("kubeletArgs"), extras.KubeletArgs, machines)
+		checkHooks(at.At("hooks"), extras.Hooks)
+		extras.Hooks = s.Hooks.then(extras.Hooks)
+		extras.CloudConfigText = shared
+		if own := at.At("cloudConfig"); own.Exists() {
+			extras.CloudConfigText = cloudconfig.RenderOver(top.At("cloudConfig"), own)
+		}
+	}
+	complete(top.At("controlPlane"), &s.ControlPlane.Extras, s.ControlPlane.Count)
+	for i := range s.Workers {
+		complete(top.At("workers").Index(i), &s.Workers[i].Extras, s.Workers[i].Count)
+	}
+}
+
+// checkUnshared refuses what only one machine can have.
+func checkUnshared(list yamldoc.Place, args []v1beta4.Arg, machines int) {
+	for i, arg := range args {
+		first, _, _ := strings.Cut(arg.Value, ",")
+		address, err := netip.ParseAddr(first)
+		switch at := list.Index(i).At("value"); {
+		case machines < 2:
+		case arg.Name == "node-ip" && err == nil && !address.IsUnspecified():
+			at.Errorf("%d machines would claim this address; choose it with node.interface or node.addressRanges", machines)
+		case arg.Name == "provider-id":
+			at.Errorf("%d machines would share this; give node.providerID a pattern instead", machines)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package addon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/joinery/joinery/runner/plan"
+)
+
+const noWidgets = `error: resource mapping not found for name: "w" namespace: "" from "m.yaml": no matches for kind "Widget" in version "example.com/v1"
+ensure CRDs are installed first
+`
+
+// fake knows widgets once it has been given "crd", and refuses whatever holds "bad".
+type fake struct {
+	record map[string]string
+	tried  []string
+}
+
+func (f *fake) Applied(context.Context) (map[string]string, error) { return maps.Clone(f.record), nil }
+
+func (f *fake) Record(_ context.Context, name, hash string) error {
+	f.record[name] = hash
+	return nil
+}
+
+func (f *fake) Apply(_ context.Context, _ string, manifest []byte) error {
+	text, refused := string(manifest), &Refused{Manifest: manifest}
+	if strings.Contains(text, "widget") && !slices.Contains(f.tried, "crd") {
+		refused.Errors = "Warning: old\n" + noWidgets
+	}
+	if strings.Contains(text, "bad") {
+		refused.Errors += "Invalid value: hunter2\n"
+	}
+	if f.tried = append(f.tried, text); refused.Errors != "" {
+		return refused
+	}
+	return nil
+}
+
+func TestAttempt(t *testing.T) {
+	file := func(text string) plan.Addon { return plan.Addon{Name: text, Manifest: text} }
+	remote := func(path, pinned string) plan.Addon {
+		return plan.Addon{Name: "remote", URL: "https://u:hunter2@example.com/" + path + "?sig=hunter2", SHA256: hash([]byte(pinned))}
+	}
+	for name, test := range map[string]struct {
+		addons []plan.Addon
+		// tried is what two attempts send to the cluster, and fails the second's error.
+		tried     []string
+		fails     string
+		downloads int
+	}{
+		"in order, once":           {addons: []plan.Addon{file("a"), file("b")}, tried: []string{"a", "b"}},
+		"recorded by another":      {addons: []plan.Addon{file("old"), file("b")}, tried: []string{"b"}},
+		"a later one has the CRD":  {addons: []plan.Addon{remote("m", "widget"), file("crd")}, tried: []string{"widget", "crd", "widget"}, downloads: 1},
+		"nothing has the CRD":      {addons: []plan.Addon{file("widget"), file("b")}, tried: []string{"widget", "b", "widget"}, fails: "does not know Widget in example.com/v1"},
+		"a failure holds the rest": {addons: []plan.Addon{file("bad widget"), file("b")}, tried: []string{"bad widget", "bad widget"}, fails: "add-on bad widget: Invalid value"},
+		"a Secret is not quoted": {
+			addons: []plan.Addon{{Name: "s", Manifest: "kind: Secret bad"}}, tried: []string{"kind: Secret bad", "kind: Secret bad"}, fails: "holds a Secret",
+		},
+		"a wrong hash": {addons: []plan.Addon{remote("m", "other"), file("b")}, fails: "https://example.com/m has the SHA-256", downloads: 2},
+		"no download":  {addons: []plan.Addon{remote("gone", "widget")}, fails: "https://example.com/gone: 404", downloads: 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster, downloads := &fake{record: map[string]string{"old": "another hash"}}, 0
+			applier := Applier{Cluster: cluster, Log: slog.New(slog.DiscardHandler), Download: func(_ context.Context, url string) ([]byte, error) {
+				if downloads++; strings.Contains(url, "gone") {
+					return nil, errors.New("404")
+				}
+				return []byte("widget"), nil
+			}}
+			_ = applier.Attempt(t.Context(), test.addons)
+			err := applier.Attempt(t.Context(), test.addons)
+			if !slices.Equal(cluster.tried, test.tried) || downloads != test.downloads {
+				t.Errorf("tried %q after %d downloads, want %q after %d", cluster.tried, downloads, test.tried, test.downloads)
+			}
+			if (err == nil) != (test.fails == "") || err != nil && !strings.Contains(err.Error(), test.fails) {
+				t.Fatalf("got the error %v, want %q", err, test.fails)
+			}
+			if err != nil && strings.Contains(err.Error(), "hunter2") && !strings.Contains(test.fails, "Invalid value") {
+				t.Errorf("the error gives a secret away: %v", err)
+			}
+		})
+	}
+}
