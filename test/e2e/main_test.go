@@ -48,17 +48,26 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	t.Helper()
+	return newBenchWith(t, func(*lab.Lab) error { return nil })
+}
+
+// newBenchWith keeps prepare, which may fill the cache, out of the scenario's time.
+func newBenchWith(t *testing.T, prepare func(*lab.Lab) error) *bench {
+	t.Helper()
 	l, err := lab.Start(interrupted, t.Name(), t.Logf)
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(interrupted, scenarioLimit)
 	t.Cleanup(func() {
-		cancel()
 		if err := l.Close(t.Failed()); err != nil {
 			t.Errorf("closing the lab: %v", err)
 		}
 	})
+	if err := prepare(l); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(interrupted, scenarioLimit)
+	t.Cleanup(cancel)
 	return &bench{Lab: l, t: t, ctx: ctx}
 }
 

@@ -33,24 +33,34 @@ ln -s ../../usr/lib/dpkg-database var/lib/dpkg
 
 // Debian returns a Debian 12 root filesystem.
 func (c *Cache) Debian(ctx context.Context) (string, error) {
-	args := []string{"--mode=root", "--variant=minbase", "--include=" + strings.Join(debianPackages, ","), "bookworm"}
+	args := bookworm(debianPackages)
 	return c.Item("debian", append([]string{generalise}, args...), func(dir string) error {
-		if err := c.Install(ctx, Tool{"mmdebstrap", "mmdebstrap"}); err != nil {
-			return err
-		}
-		if err := c.installDebianKeyring(ctx); err != nil {
-			return err
-		}
-		bootstrap := exec.CommandContext(ctx, "mmdebstrap", append(args, dir)...)
-		// Its mounts stay out of the host's table, and its children are cancelled with it.
-		bootstrap.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Setpgid: true}
-		bootstrap.Cancel = func() error { return syscall.Kill(-bootstrap.Process.Pid, syscall.SIGKILL) }
-		if _, err := command.Output(bootstrap); err != nil {
+		if err := c.bootstrap(ctx, dir, args...); err != nil {
 			return err
 		}
 		_, err := command.Output(exec.CommandContext(ctx, "sh", "-c", generalise, "sh", dir))
 		return err
 	})
+}
+
+// bookworm returns mmdebstrap's arguments for a Debian 12 with these packages.
+func bookworm(packages []string) []string {
+	return []string{"--mode=root", "--variant=minbase", "--include=" + strings.Join(packages, ","), "bookworm"}
+}
+
+func (c *Cache) bootstrap(ctx context.Context, dir string, args ...string) error {
+	if err := c.Install(ctx, Tool{"mmdebstrap", "mmdebstrap"}); err != nil {
+		return err
+	}
+	if err := c.installDebianKeyring(ctx); err != nil {
+		return err
+	}
+	bootstrap := exec.CommandContext(ctx, "mmdebstrap", append(args, dir)...)
+	// Its mounts stay out of the host's table, and its children are cancelled with it.
+	bootstrap.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Setpgid: true}
+	bootstrap.Cancel = func() error { return syscall.Kill(-bootstrap.Process.Pid, syscall.SIGKILL) }
+	_, err := command.Output(bootstrap)
+	return err
 }
 
 // installDebianKeyring is for hosts such as Ubuntu, which cannot verify Debian's archive as they come.

@@ -75,15 +75,7 @@ func program(path, dir string) layer {
 
 // Archive writes images in the format of `docker save`, using dir for scratch.
 func Archive(ctx context.Context, dir string, images []Image) (string, error) {
-	a := archive{dir: dir}
-	for _, image := range images {
-		var layers []string
-		for _, l := range image.layers {
-			layers = append(layers, a.layer(exec.CommandContext(ctx, l[0], l[1:]...)))
-		}
-		a.image(image.Name, image.entrypoint, layers...)
-	}
-	a.json("manifest.json", a.manifest)
+	a := store(ctx, dir, images)
 	if a.err != nil {
 		return "", a.err
 	}
@@ -93,15 +85,29 @@ func Archive(ctx context.Context, dir string, images []Image) (string, error) {
 	return path, err
 }
 
+func store(ctx context.Context, dir string, images []Image) archive {
+	a := archive{dir: dir}
+	for _, image := range images {
+		var layers []string
+		for _, l := range image.layers {
+			layers = append(layers, a.layer(exec.CommandContext(ctx, l[0], l[1:]...)))
+		}
+		a.image(image.Name, image.entrypoint, layers...)
+	}
+	a.json("manifest.json", a.manifest)
+	return a
+}
+
 // archive collects files in dir. After its first error it does nothing.
 type archive struct {
 	dir      string
 	files    []string
-	manifest []manifestEntry
+	manifest []ImageFiles
 	err      error
 }
 
-type manifestEntry struct {
+// ImageFiles names the files of one image. A layer's name is its SHA-256.
+type ImageFiles struct {
 	Config   string
 	RepoTags []string
 	Layers   []string
@@ -140,7 +146,7 @@ func (a *archive) image(tag string, entrypoint []string, layers ...string) {
 		"config":       map[string][]string{"Entrypoint": entrypoint, "Env": {"PATH=/usr/local/bin:/usr/sbin:/usr/bin"}},
 		"rootfs":       map[string]any{"type": "layers", "diff_ids": digests},
 	})
-	a.manifest = append(a.manifest, manifestEntry{Config: config, RepoTags: []string{tag}, Layers: layers})
+	a.manifest = append(a.manifest, ImageFiles{Config: config, RepoTags: []string{tag}, Layers: layers})
 }
 
 func (a *archive) json(name string, value any) {

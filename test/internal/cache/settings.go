@@ -4,6 +4,7 @@ package cache
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -30,36 +31,63 @@ var maskedUnits = []string{
 
 // Settings returns the filesystem layer that turns the Debian root into a node image.
 func (c *Cache) Settings(k Kubernetes) (string, error) {
-	files := map[string]string{}
-	err := fs.WalkDir(settings, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := settings.ReadFile(name)
-		files[name] = strings.ReplaceAll(string(text), "@PAUSE_IMAGE@", k.Images["pause"])
-		return err
-	})
+	files, err := readFiles(settings, ".")
 	if err != nil {
 		return "", err
 	}
-	links := map[string]string{"etc/systemd/system/multi-user.target.wants/kubelet.service": "../kubelet.service"}
+	for name, text := range files {
+		files[name] = strings.ReplaceAll(text, "@PAUSE_IMAGE@", k.Images["pause"])
+	}
+	links := masks()
+	links["etc/systemd/system/multi-user.target.wants/kubelet.service"] = "../kubelet.service"
+	return c.Item("settings", []string{fmt.Sprint(files, links)}, func(dir string) error {
+		return errors.Join(writeLayer(dir, files, links), os.MkdirAll(filepath.Join(dir, "etc/kubernetes/manifests"), 0o755))
+	})
+}
+
+func masks() map[string]string {
+	links := map[string]string{}
 	for _, unit := range maskedUnits {
 		links["etc/systemd/system/"+unit] = os.DevNull
 	}
+	return links
+}
 
-	return c.Item("settings", []string{fmt.Sprint(files, links)}, func(dir string) error {
-		for name, text := range files {
-			if err := create(dir, name, func(path string) error { return os.WriteFile(path, []byte(text), 0o644) }); err != nil {
+// readFiles returns what is below the directories, by its path from them.
+func readFiles(from fs.FS, dirs ...string) (map[string]string, error) {
+	files := map[string]string{}
+	for _, dir := range dirs {
+		err := fs.WalkDir(from, dir, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
 				return err
 			}
+			text, err := fs.ReadFile(from, name)
+			files[strings.TrimPrefix(name, dir+"/")] = string(text)
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
-		for name, target := range links {
-			if err := create(dir, name, func(path string) error { return os.Symlink(target, path) }); err != nil {
-				return err
-			}
+	}
+	return files, nil
+}
+
+func writeLayer(dir string, files, links map[string]string) error {
+	for name, text := range files {
+		mode := fs.FileMode(0o644)
+		if strings.HasPrefix(text, "#!") {
+			mode = 0o755
 		}
-		return os.MkdirAll(filepath.Join(dir, "etc/kubernetes/manifests"), 0o755)
-	})
+		if err := create(dir, name, func(path string) error { return os.WriteFile(path, []byte(text), mode) }); err != nil {
+			return err
+		}
+	}
+	for name, target := range links {
+		if err := create(dir, name, func(path string) error { return os.Symlink(target, path) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func create(dir, name string, write func(path string) error) error {

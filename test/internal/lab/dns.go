@@ -4,18 +4,22 @@ package lab
 
 import (
 	"net"
+	"net/netip"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/net/dns/dnsmessage"
 )
 
-// DNS is the machines' name server. It knows no name but [EndpointName], and
-// that only once it has been published.
+// DNS is the machines' name server. It knows the names of the [Depot], if
+// there is one, and [EndpointName] once that has been published.
 type DNS struct {
 	conn      *net.UDPConn
 	published atomic.Bool
 	misses    atomic.Int64
+	// hosts maps the depot's names, with their final dot, to addresses.
+	hosts sync.Map
 }
 
 func startDNS(n *network) (*DNS, error) {
@@ -62,17 +66,28 @@ func (d *DNS) answer(query dnsmessage.Message) *dnsmessage.Message {
 		Header:    dnsmessage.Header{ID: query.ID, Response: true, Authoritative: true, RecursionAvailable: true},
 		Questions: query.Questions,
 	}
-	switch q := query.Questions[0]; {
-	case !strings.EqualFold(q.Name.String(), EndpointName+"."):
-		reply.RCode = dnsmessage.RCodeNameError
-	case !d.published.Load():
-		d.misses.Add(1)
+	q := query.Questions[0]
+	switch addr, ok := d.lookUp(strings.ToLower(q.Name.String())); {
+	case !ok:
 		reply.RCode = dnsmessage.RCodeNameError
 	case q.Type == dnsmessage.TypeA:
 		reply.Answers = []dnsmessage.Resource{{
 			Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class},
-			Body:   &dnsmessage.AResource{A: balancerAddress.As4()},
+			Body:   &dnsmessage.AResource{A: addr.As4()},
 		}}
 	}
 	return reply
+}
+
+func (d *DNS) lookUp(name string) (netip.Addr, bool) {
+	if name == EndpointName+"." {
+		published := d.published.Load()
+		if !published {
+			d.misses.Add(1)
+		}
+		return balancerAddress, published
+	}
+	value, _ := d.hosts.Load(name)
+	addr, ok := value.(netip.Addr)
+	return addr, ok
 }

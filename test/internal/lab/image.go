@@ -22,6 +22,8 @@ type image struct {
 	layers []string
 	// store holds a containerd directory with the cluster's images imported.
 	store string
+	// stock says that the system is as a cloud gives it. See [Lab.UseStock].
+	stock bool
 }
 
 func (l *Lab) buildImage(ctx context.Context, c *cache.Cache) (err error) {

@@ -135,10 +135,12 @@ func (m *Machine) provision(spec MachineSpec) error {
 	errs = append(errs,
 		m.WriteFile("/etc/machine-id", fmt.Appendf(nil, "%x\n", [16]byte(uuid.New())), 0o444),
 		m.WriteFile("/etc/resolv.conf", fmt.Appendf(nil, "nameserver %s\n", gateway(m.Address)), 0o644),
-		m.WriteFile("/etc/cni/net.d/10-lab.conflist", fmt.Appendf(nil, podNetwork, hostPart(m.Address)), 0o644),
 		m.WriteFile(SeedDir+"/user-data", spec.Userdata, 0o600),
 		m.SetInstanceID(cmp.Or(spec.InstanceID, "i-"+strings.ToLower(rand.Text()))),
 	)
+	if !m.lab.image.stock {
+		errs = append(errs, m.WriteFile("/etc/cni/net.d/10-lab.conflist", fmt.Appendf(nil, podNetwork, hostPart(m.Address)), 0o644))
+	}
 	for path, file := range spec.Files {
 		errs = append(errs, m.WriteFile(path, file.Data, cmp.Or(file.Mode, 0o644)))
 	}

@@ -63,7 +63,12 @@ func (m *Machine) assemble() error {
 		Disk: m.disk, Net: ns, Cgroup: m.cgroup(), Console: m.Console.terminal.Name(), BootID: uuid.NewString(),
 	}}
 	m.boot = b
-	if err = errors.Join(m.Firewall.attach(ns), b.Cgroup.Create()); err == nil {
+	if m.lab.image.stock {
+		// A stock system does not forward until it is told to.
+		err = errors.Join(ns.Sysctl("ipv4/ip_forward", "0"), ns.Sysctl("ipv6/conf/all/forwarding", "0"),
+			ns.Sysctl("bridge/bridge-nf-call-iptables", "0"))
+	}
+	if err = errors.Join(err, m.Firewall.attach(ns), b.Cgroup.Create()); err == nil {
 		b.system, err = sandbox.Assemble(b.Hardware)
 	}
 	if err != nil {

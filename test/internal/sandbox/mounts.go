@@ -100,6 +100,10 @@ func (b *rootBuilder) proc(bootID string) {
 		b.shadow("proc/sys/"+name, string(value))
 	}
 	b.shadow("proc/sys/kernel/random/boot_id", bootID+"\n")
+	// swapoff would turn off what it finds here, which is the host's.
+	if _, err := os.Stat("proc/swaps"); err == nil {
+		b.shadow("proc/swaps", "Filename\tType\tSize\tUsed\tPriority\n")
+	}
 	// The host's command line could point cloud-init at a datasource.
 	b.shadow("proc/cmdline", "\n")
 }

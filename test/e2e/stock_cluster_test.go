@@ -1,0 +1,87 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"testing"
+
+	"github.com/joinery/joinery/test/internal/cache"
+	"github.com/joinery/joinery/test/internal/lab"
+	"github.com/joinery/joinery/test/internal/userdata"
+)
+
+// stockBench is a lab whose machines have nothing of Kubernetes, and the depot that has it all.
+type stockBench struct {
+	*bench
+	depot *lab.Depot
+}
+
+func newStockBench(t *testing.T, manager cache.PackageManager) stockBench {
+	t.Helper()
+	var depot *lab.Depot
+	b := newBenchWith(t, func(l *lab.Lab) (err error) {
+		if depot, err = l.UseStock(interrupted, manager); err != nil {
+			return err
+		}
+		return depot.StartRegistry(interrupted)
+	})
+	return stockBench{b, depot}
+}
+
+// spec describes a cluster that installs from the depot: Kubernetes by a key's fingerprint, containerd
+// by the key itself. The host block is left open at its end, for the caller to say where images come from.
+func (b stockBench) spec(controlPlanes, workers int) userdata.Spec {
+	b.t.Helper()
+	spec := userdata.NewSpec(controlPlanes, workers)
+	spec.Extra = fmt.Sprintf(`
+kubeadm:
+  clusterConfiguration:
+    dns: {disabled: false}
+  initConfiguration:
+    nodeRegistration: {imagePullPolicy: IfNotPresent}
+  joinConfiguration:
+    nodeRegistration: {imagePullPolicy: IfNotPresent}
+host:
+  install: auto
+  packages:
+    kubernetes: {url: %q, fingerprint: %q}
+    containerd: {url: %q, key: %q}
+  caCertificates: [%q]
+`, lab.KubernetesMirror, b.depot.KubernetesKey.Fingerprint, lab.ContainerdMirror, b.depot.ContainerdKey.Armoured, b.depot.CA)
+	return spec
+}
+
+// These end the host block of a [stockBench.spec].
+const (
+	byImageRepository = "  imageRepository: " + lab.RegistryName + "\n"
+	byRegistryMirror  = `  registryMirrors: {"*": ["https://` + lab.RegistryName + `"]}` + "\n"
+)
+
+func (b *bench) assertStock(m *lab.Machine) {
+	b.t.Helper()
+	for _, path := range []string{
+		"/usr/bin/containerd", "/usr/bin/kubelet", "/usr/bin/kubeadm", "/usr/sbin/runc", "/usr/sbin/iptables",
+		"/etc/containerd", "/etc/kubernetes", "/etc/cni", "/opt/cni", "/var/lib/containerd",
+	} {
+		if _, err := m.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			b.t.Fatalf("%s is not a stock machine: looking for %s gives %v", m.Name, path, err)
+		}
+	}
+}
+
+// blockDirect leaves only the proxy's way to the depot, and shows from m that the other is shut.
+func (b *bench) blockDirect(depot *lab.Depot, m *lab.Machine) *lab.Rule {
+	b.t.Helper()
+	rule, err := depot.BlockDirect()
+	b.must(err)
+	for _, name := range []string{lab.MirrorName, lab.RegistryName} {
+		if _, err := m.Run(b.ctx, "curl", "-sS", "--noproxy", "*", "http://"+name); err == nil {
+			b.t.Fatalf("%s reaches %s directly", m.Name, name)
+		}
+	}
+	b.assertHit("direct connections refused", rule.Hits)
+	return rule
+}
