@@ -34,10 +34,11 @@ linters:
             - github.com/avast/retry-go/v4
             - github.com/joinery/joinery/runner
             - github.com/joinery/joinery/internal/pattern
+            - github.com/joinery/joinery/internal/progress
             - github.com/joinery/joinery/internal/version
         leaves-import-nothing:
           list-mode: strict
-          files: ["**/runner/plan/**", "**/runner/failure/**", "**/internal/pattern/**", "!$test"]
+          files: ["**/runner/plan/**", "**/runner/failure/**", "**/internal/pattern/**", "**/internal/progress/**", "!$test"]
           allow: [$gostd]
     nolintlint:
       require-explanation: true

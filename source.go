@@ -13,5 +13,5 @@ import (
 
 // RunnerSource is a module in which ./cmd/joinery-runner builds.
 //
-//go:embed go.mod go.sum cmd/joinery-runner runner internal/pattern internal/version
+//go:embed go.mod go.sum cmd/joinery-runner runner internal/pattern internal/progress internal/version
 var RunnerSource embed.FS

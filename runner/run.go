@@ -43,12 +43,17 @@ func (c cli) run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return err // the claim on the name is kept for the next run
 	}
+	status, _ := c.files.doneStatus()
+	if err == nil {
+		loop.Report(status)
+	}
+	// Before the claim goes, or a Node with neither would be taken for one that is done.
+	node.Flush(ctx)
 	node.Close(ctx)
+	defer node.Linger(ctx)
 	if err != nil {
 		return errReported
 	}
-	status, _ := c.files.doneStatus()
-	loop.Report(status)
 	loop.Log.Info(fmt.Sprintf("done: %s, after %.1fs", status.Message, time.Since(began).Seconds()))
 	return nil
 }
@@ -76,17 +81,18 @@ func (c cli) start(ctx context.Context) (*steps.Node, *engine.Engine, error) {
 		Steps:     node.Steps,
 		Deadline:  time.Duration(p.Deadline),
 		Log:       log,
-		Report:    func(status engine.Status) { c.report(log, redactor, status) },
+		Report:    func(status engine.Status) { c.report(log, redactor, node, status) },
 		OnFailure: hooks.runOnce,
 		Random:    rand.Float64,
 	}, nil
 }
 
-func (c cli) report(log *slog.Logger, redactor console.Redactor, status engine.Status) {
+func (c cli) report(log *slog.Logger, redactor console.Redactor, node *steps.Node, status engine.Status) {
 	status.Message, status.Advice = redactor.Redact(status.Message), redactor.Redact(status.Advice)
 	if err := c.files.writeStatus(status); err != nil {
 		log.Warn("the status cannot be saved: " + err.Error())
 	}
+	node.Report(status)
 }
 
 // runAlone keeps a second runner off the machine until the returned file is closed.

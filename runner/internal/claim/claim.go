@@ -11,13 +11,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/joinery/joinery/internal/progress"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/steady"
 )
 
-// Namespace holds the claims, and nothing else that the worker token could change.
-const Namespace = "joinery-system"
+// Namespace holds the claims and the runners' progress, and nothing else that the worker token could change.
+const Namespace = progress.Namespace
 
 const (
 	// duration and renewEvery match a kubelet's heartbeat.

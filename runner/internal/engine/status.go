@@ -1,5 +1,7 @@
 package engine
 
+import "strings"
+
 // State is where a runner stands.
 type State string
 
@@ -18,4 +20,9 @@ type Status struct {
 	Step    string `json:"step"`
 	Message string `json:"message"`
 	Advice  string `json:"advice"`
+}
+
+// IsFailure reports whether the message is the cause of a failed attempt or of a stop.
+func (s Status) IsFailure() bool {
+	return s.State != StateDone && s.Message != "started" && !strings.HasPrefix(s.Message, new(Waiting).Error())
 }

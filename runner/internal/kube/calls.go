@@ -56,6 +56,11 @@ func (c *Client) UnlabelNode(ctx context.Context, name, key string) error {
 	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), patch, nil)
 }
 
+// AnnotateNode sets one annotation of a Node.
+func (c *Client) AnnotateNode(ctx context.Context, name, key, value string) error {
+	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), Object{Meta{Annotations: map[string]string{key: value}}}, nil)
+}
+
 const clusterInfo = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
 
 // ClusterInfo reads the one ConfigMap that anybody may read.
@@ -126,10 +131,20 @@ func (c *Client) Lease(ctx context.Context, namespace, name string) (Lease, erro
 // SwapLease writes a Lease if nobody has since it was read, or creates one that
 // was not read. Otherwise it fails with a conflict.
 func (c *Client) SwapLease(ctx context.Context, lease Lease) error {
+	return c.swapLease(ctx, lease, nil)
+}
+
+// SaveLease is [Client.SwapLease], and returns the Lease as it was stored.
+func (c *Client) SaveLease(ctx context.Context, lease Lease) (saved Lease, err error) {
+	err = c.swapLease(ctx, lease, &saved)
+	return saved, err
+}
+
+func (c *Client) swapLease(ctx context.Context, lease Lease, out any) error {
 	if lease.Metadata.ResourceVersion == "" {
-		return c.Do(ctx, http.MethodPost, leases(lease.Metadata.Namespace), lease, nil)
+		return c.Do(ctx, http.MethodPost, leases(lease.Metadata.Namespace), lease, out)
 	}
-	return c.Do(ctx, http.MethodPut, leasePath(lease.Metadata), lease, nil)
+	return c.Do(ctx, http.MethodPut, leasePath(lease.Metadata), lease, out)
 }
 
 // DeleteLease deletes a Lease if nobody has written it since it was read.

@@ -13,6 +13,15 @@ type Meta struct {
 	ResourceVersion string            `json:"resourceVersion,omitempty"`
 	Labels          map[string]string `json:"labels,omitempty"`
 	Annotations     map[string]string `json:"annotations,omitempty"`
+	Owners          []Owner           `json:"ownerReferences,omitempty"`
+}
+
+// Owner names an object whose deletion takes another with it.
+type Owner struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	UID        string `json:"uid"`
 }
 
 // Object is any object, seen as its metadata alone. It also serves as a patch.
@@ -40,6 +49,11 @@ type Lease struct {
 func (l *Lease) Renew(holder string, duration time.Duration) {
 	l.Spec.Holder, l.Spec.Seconds = holder, int(duration.Seconds())
 	l.Spec.RenewTime = time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
+}
+
+// AsOwner refers to a Lease that has been read.
+func (l *Lease) AsOwner() Owner {
+	return Owner{APIVersion: LeaseGroup + "/v1", Kind: "Lease", Name: l.Metadata.Name, UID: l.Metadata.UID}
 }
 
 // Annotate sets an annotation, or removes it if value is empty.

@@ -38,6 +38,9 @@ func (n *Node) publish(ctx context.Context) error {
 		}
 	}
 
+	// A founder has no claim on its name, so only its record shows that it is still at work.
+	n.progress.beacon.AwaitFirst(ctx, flushLimit)
+
 	// kubeadm copied the founder's own address into cluster-info from admin.conf.
 	info, err := n.api.ClusterInfo(ctx)
 	if err != nil {

@@ -103,7 +103,10 @@ func (n *Node) explainOutage(ctx context.Context, err error) error {
 // explainRefusedToken tells a token that is not there yet from one that is not there any more.
 func (n *Node) explainRefusedToken(ctx context.Context) error {
 	id, _, _ := strings.Cut(n.plan.Secrets.WorkerToken, ".")
-	const advice = "it has expired or was revoked; create it again, or give this machine userdata with a valid one, then `systemctl restart joinery`"
+	advice := "it has expired or was revoked; see `joinery token list`, and start again from userdata that was generated with a valid token"
+	if n.plan.SecretsFrom != nil {
+		advice = "it has expired or was revoked; see `joinery token list`, store a worker.keys.json made with a valid token, then `systemctl restart joinery`"
+	}
 
 	if !n.isFounded(ctx, n.plan.Endpoint) {
 		n.tokenRefused.Reset()
