@@ -13,7 +13,7 @@ import (
 func initialize(s *spec.Spec) (json.RawMessage, error) {
 	required := v1beta4.InitConfiguration{
 		TypeMeta:         kubeadmKind("InitConfiguration"),
-		BootstrapTokens:  []tokenv1.BootstrapToken{workerToken(s)},
+		BootstrapTokens:  []tokenv1.BootstrapToken{WorkerToken(s)},
 		LocalAPIEndpoint: localEndpoint(s),
 		NodeRegistration: v1beta4.NodeRegistrationOptions{
 			KubeletExtraArgs: kubeletArgs(s, s.Kubeadm.Init.NodeRegistration, s.ControlPlane.Extras),
@@ -23,9 +23,9 @@ func initialize(s *spec.Spec) (json.RawMessage, error) {
 	return layer(defaults, s.Written("kubeadm", "initConfiguration"), required)
 }
 
-// workerToken describes the token without its value. Unless the user says
+// WorkerToken describes the token without its value. Unless the user says
 // otherwise it never expires, so that a scaling group still works next month.
-func workerToken(s *spec.Spec) tokenv1.BootstrapToken {
+func WorkerToken(s *spec.Spec) tokenv1.BootstrapToken {
 	var token tokenv1.BootstrapToken
 	if user := s.Kubeadm.Init.BootstrapTokens; len(user) > 0 {
 		token = user[0]
