@@ -83,7 +83,7 @@ func Mint(keys *secrets.Secrets, o Options, now time.Time) (*Admin, error) {
 // Marshal returns a kubeconfig file. Its entries are named after the cluster, so
 // that the files of several clusters can be merged.
 func (a *Admin) Marshal() ([]byte, error) {
-	user := a.cluster + "-admin"
+	user := a.user()
 	return clientcmd.Write(api.Config{
 		Clusters:       map[string]*api.Cluster{a.cluster: {Server: a.server, CertificateAuthorityData: a.ca}},
 		AuthInfos:      map[string]*api.AuthInfo{user: {ClientCertificateData: a.cert, ClientKeyData: a.key}},
@@ -91,6 +91,19 @@ func (a *Admin) Marshal() ([]byte, error) {
 		CurrentContext: a.cluster,
 	})
 }
+
+// Supersedes reports whether nothing is lost if a file is replaced with this
+// kubeconfig: it is empty, or an earlier one for the same cluster.
+func (a *Admin) Supersedes(file []byte) bool {
+	if len(file) == 0 {
+		return true
+	}
+	old, err := clientcmd.Load(file)
+	return err == nil && len(old.Clusters) == 1 && len(old.AuthInfos) == 1 && len(old.Contexts) == 1 &&
+		old.Clusters[a.cluster] != nil && old.AuthInfos[a.user()] != nil
+}
+
+func (a *Admin) user() string { return a.cluster + "-admin" }
 
 // REST returns the same credentials for client-go.
 func (a *Admin) REST() *rest.Config {

@@ -2,22 +2,14 @@ package secrets
 
 import (
 	"errors"
-	"strings"
 	"time"
-
-	"github.com/joinery/joinery/internal/yamldoc"
 )
 
 // Reopened returns secrets whose founding window runs from now. Their text
 // differs in that one value, so that the user's comments and layout survive.
 func (s *Secrets) Reopened(now time.Time, window time.Duration) (*Secrets, error) {
 	end := windowEnd(now, window)
-	doc, _ := yamldoc.Parse([]byte(s.text))
-	old := doc.At("foundUntil").Node()
-	lines := strings.Split(doc.Text(), "\n")
-	lines[old.Line-1] = strings.Replace(lines[old.Line-1], old.Text, end.Format(time.RFC3339), 1)
-
-	reopened, err := Parse([]byte(strings.Join(lines, "\n")))
+	reopened, err := s.edit("foundUntil", end.Format(time.RFC3339))
 	if err != nil || !reopened.FoundUntil.Equal(end) {
 		return nil, errors.New("cannot change foundUntil as it is written; put it on one line, as foundUntil: " + end.Format(time.RFC3339))
 	}

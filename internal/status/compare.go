@@ -1,0 +1,128 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/spec"
+)
+
+// forgetAfter is when a machine without a Node stops being news.
+const forgetAfter = time.Hour
+
+// Options say what it takes to match.
+type Options struct {
+	// Ready requires Nodes to be Ready, which they are not without a pod network.
+	Ready bool
+	// AllowExtra takes the spec's counts for minimums.
+	AllowExtra bool
+}
+
+func newReport(s *spec.Spec) Report {
+	return Report{Cluster: s.Name, Endpoint: s.Endpoint, Groups: []Group{}, Machines: []Machine{}, Problems: []string{}, Warnings: []string{}}
+}
+
+// compare decides by Nodes alone. A record without one can explain what is missing,
+// but cannot hold a cluster back: its machine may have been replaced long ago.
+func compare(s *spec.Spec, f facts, o Options) Report {
+	r := newReport(s)
+	r.Reachable, r.Version, r.Machines = true, progress.Clean(f.version), machines(s, f, o)
+	if holder := f.lock.Spec.HolderIdentity; holder != nil && *holder != "" {
+		r.Lock = &Lock{Holder: progress.Clean(cmp.Or(f.lock.Annotations[lockHolderKey], *holder)), Expired: f.expired(f.lock)}
+	}
+	if !f.founded && f.lock.Name == "" {
+		r.Problems = append(r.Problems, "the first control plane has not finished founding the cluster")
+	}
+	r.checkVersions(s.KubernetesVersion)
+
+	groups := tallies(s, r.Machines)
+	for _, t := range groups {
+		t.count(r.Machines)
+		r.addGroup(t, o)
+	}
+	r.addStrays(groups, o)
+	r.Matches = len(r.Problems) == 0
+	return r
+}
+
+func machines(s *spec.Spec, f facts, o Options) []Machine {
+	all := []Machine{}
+	for _, seen := range f.sightings() {
+		m := seen.machine()
+		m.Problem = seen.problem(s.KubernetesVersion, o)
+		if m.Pool != "" {
+			m.pools = []string{m.Pool}
+		} else if m.Role == worker {
+			if m.pools = guessPools(s.Workers, m, seen.node); len(m.pools) == 1 {
+				m.Pool = m.pools[0]
+			}
+		}
+		all = append(all, m)
+	}
+	slices.SortFunc(all, func(a, b Machine) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Address, b.Address))
+	})
+	return all
+}
+
+func (m Machine) isOldNews() bool {
+	return m.Node == nil && m.Runner.AgeSeconds > int(forgetAfter.Seconds())
+}
+
+func (r *Report) addGroup(t *tally, o Options) {
+	r.Groups = append(r.Groups, t.Group)
+	if t.Have >= t.Want {
+		r.Machines = slices.DeleteFunc(r.Machines, func(m Machine) bool { return t.holds(m) && m.isOldNews() })
+	}
+	heard := 0
+	for _, m := range r.Machines {
+		if t.holds(m) {
+			heard++
+		}
+	}
+	if problem := t.problem(heard, o); problem != "" {
+		r.Problems = append(r.Problems, problem)
+	}
+	if len(t.Pools) > 1 {
+		r.Warnings = append(r.Warnings, "the pools "+some(t.Pools)+" are counted together: some Nodes have no record of their pool, and labels and taints do not tell")
+	}
+}
+
+func (r *Report) addStrays(groups []*tally, o Options) {
+	var names []string
+	r.Machines = slices.DeleteFunc(r.Machines, func(m Machine) bool {
+		isStray := !slices.ContainsFunc(groups, func(t *tally) bool { return t.holds(m) })
+		if isStray && m.Node != nil {
+			names = append(names, m.Name)
+		}
+		return isStray && m.isOldNews()
+	})
+	switch text := "in no pool of the spec: " + some(names); {
+	case len(names) == 0:
+	case o.AllowExtra:
+		r.Warnings = append(r.Warnings, text)
+	default:
+		r.Problems = append(r.Problems, text+"; add their pool, delete them, or pass --allow-extra")
+	}
+}
+
+func (r *Report) checkVersions(want string) {
+	switch text := fmt.Sprintf("the API server is %s, but the spec asks for %s", r.Version, want); driftOf(r.Version, want) {
+	case minorDrift:
+		r.Problems = append(r.Problems, text)
+	case patchDrift:
+		r.Warnings = append(r.Warnings, text)
+	}
+	var names []string
+	for _, m := range r.Machines {
+		if m.Node != nil && driftOf(m.Node.Version, want) == patchDrift {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("another patch version than %s on %s", want, some(names)))
+	}
+}

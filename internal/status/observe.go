@@ -1,0 +1,91 @@
+package status
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/spec"
+)
+
+// The join lock, as runners of every release write it.
+const (
+	lockName      = "joinery-join"
+	lockHolderKey = "joinery.io/holder-name"
+)
+
+// facts are one look at a cluster.
+type facts struct {
+	// now is by the API server's clock, like every time that it is compared with.
+	now     time.Time
+	version string
+	founded bool
+	lock    coordinationv1.Lease
+	nodes   []corev1.Node
+	// leases are the runners' records and their claims on names.
+	leases []coordinationv1.Lease
+}
+
+// Look compares the cluster with the spec, once.
+func Look(ctx context.Context, api *kubeapi.Client, s *spec.Spec, o Options) Report {
+	f, err := observe(ctx, api)
+	if err != nil {
+		report := newReport(s)
+		report.Problems = []string{err.Error()}
+		return report
+	}
+	return compare(s, f, o)
+}
+
+func observe(ctx context.Context, api *kubeapi.Client) (f facts, err error) {
+	if f.version, err = api.Version(ctx); err != nil {
+		return f, err
+	}
+	if f.founded, err = api.Founded(ctx); err != nil {
+		return f, err
+	}
+	if f.lock, err = api.Lease(ctx, metav1.NamespaceSystem, lockName); err != nil {
+		return f, err
+	}
+	// A runner has a Lease before it has a Node, and removes it once the Node has its
+	// record. Only a look on each side is sure to see one of the two.
+	before, err := api.Leases(ctx, progress.Namespace)
+	if err != nil {
+		return f, err
+	}
+	if f.nodes, err = api.Nodes(ctx); err != nil {
+		return f, err
+	}
+	after, err := api.Leases(ctx, progress.Namespace)
+	latest := map[string]coordinationv1.Lease{}
+	for _, lease := range slices.Concat(before, after) {
+		latest[lease.Name] = lease
+	}
+	f.leases, f.now = slices.Collect(maps.Values(latest)), api.Now()
+	return f, err
+}
+
+// age is how long ago a runner last wrote to an object. The API server stamps that,
+// so no machine's clock comes into it.
+func (f facts) age(object metav1.ObjectMeta) time.Duration {
+	last := object.CreationTimestamp.Time
+	for _, entry := range object.ManagedFields {
+		if entry.Manager == "joinery-runner" && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return max(f.now.Sub(last), 0)
+}
+
+// expired allows for the second that the API server's times are rounded to.
+func (f facts) expired(lease coordinationv1.Lease) bool {
+	seconds := lease.Spec.LeaseDurationSeconds
+	return seconds == nil || f.age(lease.ObjectMeta) > time.Duration(*seconds+1)*time.Second
+}

@@ -1,0 +1,115 @@
+// Package status compares a cluster with its spec, and explains the difference.
+package status
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/joinery/joinery/internal/progress"
+)
+
+// The roles.
+const (
+	controlPlane = "control-plane"
+	worker       = "worker"
+)
+
+// Report is how a cluster stands. Its JSON form is a promise to scripts.
+type Report struct {
+	Cluster  string `json:"cluster"`
+	Endpoint string `json:"endpoint"`
+	// Matches is true if there are no Problems.
+	Matches bool `json:"matches"`
+	// Reachable is false if the last look failed. The rest is then from an earlier one, if any.
+	Reachable bool `json:"reachable"`
+	// Version is the API server's.
+	Version  string    `json:"version,omitempty"`
+	Lock     *Lock     `json:"lock,omitempty"`
+	Groups   []Group   `json:"groups"`
+	Machines []Machine `json:"machines"`
+	// Problems are what keeps the cluster from matching.
+	Problems []string `json:"problems"`
+	Warnings []string `json:"warnings"`
+}
+
+// Lock is the join lock, while somebody has it.
+type Lock struct {
+	Holder string `json:"holder"`
+	// Expired means that the holder has stopped renewing it, and the next joiner will take it over.
+	Expired bool `json:"expired"`
+}
+
+// Group is the control planes, or a pool.
+type Group struct {
+	Role string `json:"role"`
+	// Pools has more than one name if those pools' Nodes cannot be told apart.
+	Pools []string `json:"pools,omitempty"`
+	Want  int      `json:"want"`
+	// Have counts the Nodes that are as the spec asks, and Nodes all of them.
+	Have  int `json:"have"`
+	Nodes int `json:"nodes"`
+	// MissingHosts are the spec's hosts that are known to have no Node.
+	MissingHosts []string `json:"missingHosts,omitempty"`
+}
+
+func (g Group) String() string {
+	name := g.Role
+	if len(g.Pools) > 0 {
+		name = strings.Join(g.Pools, "+")
+	}
+	return fmt.Sprintf("%s: %d of %d", name, g.Have, g.Want)
+}
+
+// Machine is a Node, or a runner that has none yet.
+type Machine struct {
+	Name    string `json:"name"`
+	Address string `json:"address,omitempty"`
+	Role    string `json:"role"`
+	// Pool is empty if it is not known.
+	Pool string `json:"pool,omitempty"`
+	// Node is nil until the machine has registered.
+	Node *Node `json:"node,omitempty"`
+	// Runner is nil if the machine has published nothing.
+	Runner *Runner `json:"runner,omitempty"`
+	// Problem says why the machine does not count towards its group, and is empty if it does.
+	Problem string `json:"problem,omitempty"`
+
+	// pools are those that a worker may belong to.
+	pools []string
+	// addresses has every name and address that a host in the spec may know it by.
+	addresses []string
+}
+
+// Node is what a machine's kubelet says.
+type Node struct {
+	Version string `json:"version"`
+	// Ready is True, False or Unknown.
+	Ready string `json:"ready"`
+}
+
+// Runner is what a machine's runner says.
+type Runner struct {
+	State string `json:"state"`
+	progress.Event
+	LastError progress.Event `json:"lastError,omitzero"`
+	// AgeSeconds is how long ago it said so.
+	AgeSeconds int `json:"ageSeconds"`
+}
+
+// Summary is the groups' counts on one line.
+func (r Report) Summary() string {
+	var counts []string
+	for _, group := range r.Groups {
+		counts = append(counts, group.String())
+	}
+	return strings.Join(counts, ", ")
+}
+
+// some names the first few of many.
+func some(names []string) string {
+	const few = 5
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
