@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -102,14 +103,30 @@ func (f *secretsFile) save(c *cli.Context) error {
 		}
 		notef(c, "made the cluster's secrets in %s; back that file up, and keep it out of version control", f.path)
 	case f.reopened:
-		target, err := filepath.EvalSymlinks(f.path)
-		if err == nil {
-			err = atomicfile.Write(target, f.Marshal(), 0o600)
-		}
-		if err != nil {
+		if err := f.replace(f.Marshal()); err != nil {
 			return fmt.Errorf("%w; to reopen the window, --secrets must name a file that can be replaced", err)
 		}
 		notef(c, "reopened the founding window in %s", f.path)
 	}
 	return nil
+}
+
+func (f *secretsFile) replace(text []byte) error {
+	target, err := filepath.EvalSymlinks(f.path)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(target, text, 0o600)
+}
+
+// update replaces the file, unless somebody else has since it was read.
+func (f *secretsFile) update(text []byte) error {
+	onDisk, err := os.ReadFile(f.path)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(onDisk, f.Marshal()) {
+		return fmt.Errorf("%s has been changed by something else meanwhile", f.path)
+	}
+	return f.replace(text)
 }

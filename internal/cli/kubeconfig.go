@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/kubeconfig"
+)
+
+const superAdminFlag = "super-admin"
+
+func kubeconfigCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "kubeconfig",
+		Usage:     "mint an administrator's kubeconfig from the secrets, offline",
+		ArgsUsage: "SPEC",
+		Description: `A certificate cannot be revoked, so keep its lifetime short.
+
+Examples:
+   joinery kubeconfig cluster.yaml --out admin.kubeconfig
+   joinery kubeconfig cluster.yaml --lifetime 7d --endpoint 192.0.2.10:6443`,
+		Flags: clusterOptions(
+			&cli.StringFlag{Name: outFlag, Usage: "write to `FILE`, for you alone to read", DefaultText: "standard output"},
+			&cli.StringFlag{Name: lifetimeFlag, Usage: "let it work for `TIME`", Value: fmt.Sprint(kubeconfig.DefaultLifetime.Hours(), "h")},
+			&cli.BoolFlag{Name: superAdminFlag, Usage: "bypass RBAC, to repair it or to look at a cluster that is half founded", DisableDefaultText: true},
+		),
+		Action: mintKubeconfig,
+	}
+}
+
+func mintKubeconfig(c *cli.Context) error {
+	lifetime, err := durationValue(c, lifetimeFlag, false)
+	if err != nil {
+		return err
+	}
+	path := c.String(outFlag)
+	if c.IsSet(outFlag) && path == "" {
+		return usagef(c, "--%s is empty", outFlag)
+	}
+	t, err := loadCluster(c, 1)
+	if err != nil {
+		return err
+	}
+	admin, err := kubeconfig.Mint(t.keys, kubeconfig.Options{Endpoint: t.spec.Endpoint, Lifetime: lifetime, SuperAdmin: c.Bool(superAdminFlag)}, time.Now())
+	if err != nil {
+		return err
+	}
+	text, err := admin.Marshal()
+	if err != nil {
+		return err
+	}
+	if path == "" || path == stdinName {
+		_, err = c.App.Writer.Write(text)
+	} else if err = checkReplaceable(path, admin); err == nil {
+		err = atomicfile.Write(path, text, 0o600)
+	}
+	if err == nil {
+		notef(c, "the kubeconfig works until %s", admin.Expires.Format(time.RFC3339))
+	}
+	return err
+}
+
+// checkReplaceable keeps a slip of --out from costing the secrets, or a ~/.kube/config with other clusters in it.
+func checkReplaceable(path string, admin *kubeconfig.Admin) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		old, err := os.ReadFile(path)
+		if err != nil || admin.Supersedes(old) {
+			return err
+		}
+	}
+	return fmt.Errorf("%s exists, and is not a file that holds this cluster's kubeconfig alone; name another with --%s", path, outFlag)
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v2"
+	bootstraputil "k8s.io/cluster-bootstrap/token/util"
+
+	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/token"
+)
+
+const (
+	oldTokensFlag   = "old"
+	forceRevokeFlag = "force"
+)
+
+func tokenCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "token",
+		Usage: "list, rotate and revoke the worker token",
+		Description: `Examples:
+   joinery token rotate cluster.yaml
+   joinery generate cluster.yaml --out out     # then give the pools their new userdata
+   joinery token revoke cluster.yaml --old`,
+		Action: chooseCommand,
+		Subcommands: []*cli.Command{
+			{
+				Name:        "list",
+				Usage:       "show the cluster's bootstrap tokens, without their secret halves",
+				ArgsUsage:   "SPEC",
+				Description: "Example: joinery token list cluster.yaml",
+				Flags:       clusterOptions(jsonOption()),
+				Action:      listTokens,
+			},
+			rotateCommand(),
+			{
+				Name:      "revoke",
+				Usage:     "remove tokens from the cluster; nodes that have joined are not affected",
+				ArgsUsage: "SPEC [ID...]",
+				Description: `Examples:
+   joinery token revoke cluster.yaml --old
+   joinery token revoke cluster.yaml abc123`,
+				Flags: clusterOptions(
+					&cli.BoolFlag{Name: oldTokensFlag, Usage: "revoke every token that a rotation has replaced", DisableDefaultText: true},
+					&cli.BoolFlag{Name: forceRevokeFlag, Usage: "allow the ID of the token in the secrets file; no worker can then join", DisableDefaultText: true},
+				),
+				Action: revokeTokens,
+			},
+		},
+	}
+}
+
+func listTokens(c *cli.Context) error {
+	t, api, err := connectCluster(c, 1)
+	if err != nil {
+		return err
+	}
+	tokens, err := token.List(c.Context, api, t.keys.WorkerToken)
+	if err != nil {
+		return err
+	}
+	for i, listed := range tokens {
+		switch {
+		case listed.State == token.Missing || i == 0 && listed.Expired:
+			notef(c, "warning: the cluster does not accept token %s from %s; use a newer copy of that file, or run `joinery token rotate`", listed.ID, t.file.path)
+		case listed.State == token.Newer:
+			notef(c, "warning: token %s is newer than the one in %s; there is a newer copy of that file", listed.ID, t.file.path)
+		}
+	}
+	if c.Bool(jsonFlag) {
+		return printJSON(c, struct {
+			Tokens []token.Token `json:"tokens"`
+		}{tokens})
+	}
+	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tSTATE\tCREATED\tEXPIRES\tDESCRIPTION")
+	for _, listed := range tokens {
+		created, expires := "-", "-"
+		if listed.State != token.Missing {
+			created, expires = listed.Created.Format(time.RFC3339), tokenExpiry(listed)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", listed.ID, listed.State, created, expires, listed.Description)
+	}
+	return table.Flush()
+}
+
+func tokenExpiry(t token.Token) string {
+	switch {
+	case t.Expired:
+		return "expired"
+	case t.Expires.IsZero():
+		return "never"
+	default:
+		return t.Expires.UTC().Format(time.RFC3339)
+	}
+}
+
+func revokeTokens(c *cli.Context) error {
+	revocation := token.Revocation{Old: c.Bool(oldTokensFlag), Force: c.Bool(forceRevokeFlag)}
+	for i, arg := range c.Args().Tail() {
+		// It may be a whole token, or most of one, so it is never repeated.
+		if !bootstraputil.IsValidBootstrapTokenID(token.ID(arg)) {
+			return usagef(c, "argument %d is not a token's ID, which is the six letters and digits before its dot", i+2)
+		}
+		revocation.IDs = append(revocation.IDs, token.ID(arg))
+	}
+	if c.NArg() == 1 && !revocation.Old {
+		return usagef(c, "name the tokens to revoke, by ID or with --%s", oldTokensFlag)
+	}
+	t, api, err := connectCluster(c, math.MaxInt)
+	if err != nil {
+		return err
+	}
+	revocation.InFile = t.keys.WorkerToken
+	return runRevocation(c, api, revocation)
+}
+
+func runRevocation(c *cli.Context, api *kubeapi.Client, revocation token.Revocation) error {
+	count := 0
+	err := revocation.Run(c.Context, api, func(id string) {
+		count++
+		fmt.Fprintln(c.App.Writer, "revoked token", id)
+	})
+	if err == nil && count == 0 {
+		notef(c, "the cluster has no old tokens")
+	}
+	return err
+}
