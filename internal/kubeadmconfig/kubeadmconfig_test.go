@@ -79,6 +79,19 @@ func TestDocuments(t *testing.T) {
 			"batch join": `{"nodeRegistration":{"kubeletExtraArgs":[{"name":"a","value":""},{"name":"node-labels","value":"site=north,tier=batch"}],` +
 				`"taints":[{"effect":"NoSchedule","key":"a","value":"b"}]}}`,
 		}},
+		{"a role's arguments win, and its labels add up", "controlPlane: {schedulable: true, kubeletArgs: [{name: v, value: 2}, {name: node-labels, value: b=2}]}\n" +
+			"kubeadm: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: v, value: 1}, {name: node-labels, value: a=1}]}}}", map[string]string{
+			"init":       `{` + tokens("0s") + `,"nodeRegistration":{"kubeletExtraArgs":[{"name":"v","value":"2"},{"name":"node-labels","value":"b=2"}],"taints":[]}}`,
+			"join":       `{"controlPlane":{},"nodeRegistration":{"kubeletExtraArgs":[{"name":"v","value":"2"},{"name":"node-labels","value":"a=1,b=2"}],"taints":[]}}`,
+			"plain join": `{"nodeRegistration":{"kubeletExtraArgs":[{"name":"v","value":"1"},{"name":"node-labels","value":"a=1"}]}}`,
+		}},
+		{"a virtual IP is in the certificates", "controlPlane: {virtualIP: {address: 192.0.2.10}}\nkubeadm: {clusterConfiguration: {apiServer: {certSANs: [a]}}}", map[string]string{
+			"cluster": `{"apiServer":{"certSANs":["a","192.0.2.10"]},"clusterName":"demo","controlPlaneEndpoint":"lb:443","encryptionAlgorithm":"ECDSA-P256","kubernetesVersion":"v1.34.3"}`,
+		}},
+		{"only control planes learn of an external etcd", "kubeadm: {clusterConfiguration: {etcd: {external: {endpoints: ['https://e'], caFile: /ca}}}}", map[string]string{
+			"images":        `{"etcd":{"external":{"caFile":"/ca","endpoints":["https://e"]}},"kubernetesVersion":"v1.34.3"}`,
+			"worker images": `{"kubernetesVersion":"v1.34.3"}`,
+		}},
 		{"joiners learn only about images", "kubeadm: {clusterConfiguration: {imageRepository: r, proxy: {disabled: true}, " +
 			"apiServer: {certSANs: [a]}, etcd: {local: {imageTag: t, extraArgs: [{name: a, value: b}]}}}}", map[string]string{
 			"images":        `{"etcd":{"local":{"imageTag":"t"}},"imageRepository":"r","kubernetesVersion":"v1.34.3","proxy":{"disabled":true}}`,

@@ -65,9 +65,13 @@ func TestDefaults(t *testing.T) {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	got := fmt.Sprintln(s.KubernetesVersion, s.Platform, s.ControlPlane.Count, s.Workers, s.Runner.Delivery, s.Host.Install,
+	var pools []string
+	for _, pool := range s.Workers {
+		pools = append(pools, fmt.Sprintf("%s:%d:%s:%s", pool.Name, pool.Count, pool.Architecture, pool.Taints))
+	}
+	got := fmt.Sprintln(s.KubernetesVersion, s.Platform, s.ControlPlane.Count, pools, s.Runner.Delivery, s.Host.Install,
 		time.Duration(s.Founding.Window), time.Duration(s.Timeouts.Deadline), time.Duration(s.Hooks.OnFailure[0].Timeout))
-	if want := "1.34.3 nocloud 1 [{a 1 arm64 map[] [b:NoExecute] {   []}} {b 0 arm64 map[] [] {   []}}] auto auto 24h0m0s 20m0s 1m0s\n"; got != want {
+	if want := "1.34.3 nocloud 1 [a:1:arm64:[b:NoExecute] b:0:arm64:[]] auto auto 24h0m0s 20m0s 1m0s\n"; got != want {
 		t.Errorf("\n got %swant %s", got, want)
 	}
 }

@@ -33,6 +33,8 @@ type cluster struct {
 	set userdata.Set
 	// nodeNames has the machines whose Node is not named after their host.
 	nodeNames map[*lab.Machine]string
+	// schedulable and externalEtcd say what the spec's Extra asks of the control planes.
+	schedulable, externalEtcd bool
 	// witness is set by start.
 	witness func() (clusterUID string, err error)
 }

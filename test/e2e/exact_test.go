@@ -46,7 +46,9 @@ func (c *cluster) assertExact() {
 func (c *cluster) assertKubernetes() {
 	c.t.Helper()
 	c.assertNodes()
-	c.assertVoters()
+	if !c.externalEtcd {
+		c.assertVoters()
+	}
 	c.assertOneCluster()
 	c.assertEndpoint()
 	c.assertNoProxy()
@@ -99,6 +101,9 @@ func (c *cluster) assertNode(n node, object corev1.Node) {
 	}
 
 	wantLabels, wantTaints := []string{controlPlaneRole + "="}, []string{controlPlaneRole + ":NoSchedule"}
+	if c.schedulable {
+		wantTaints = nil
+	}
 	if n.pool != nil {
 		wantLabels, wantTaints = nil, slices.Clone(n.pool.Taints)
 		for key, value := range n.pool.Labels {
