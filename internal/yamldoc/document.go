@@ -44,8 +44,11 @@ type Document struct {
 	lines    []string
 	problems []Problem
 	// faulty holds the paths that already have an error.
-	faulty map[string]bool
+	faulty   map[string]bool
+	reported tally
 }
+
+type tally struct{ errors, warnings int }
 
 // Problem is one fault in a document. Line is 0 if the fault has no position.
 type Problem struct {
@@ -53,7 +56,9 @@ type Problem struct {
 	Line, Column int
 	Path         string
 	Message      string
-	// Source is the line's text.
+	// Cause, if set, says the same without a word from the file.
+	Cause string
+	// Source is the line's text, unless that is very long.
 	Source string
 }
 
@@ -78,19 +83,23 @@ func (d *Document) Override(key, text string) {
 	d.root.Fields = append(d.root.Fields, Field{&Node{Kind: Scalar, Text: key}, &Node{Kind: Scalar, Text: text}})
 }
 
+// add counts errors and warnings apart, so that no number of warnings can hide an error.
 func (d *Document) add(p Problem) {
+	count := &d.reported.warnings
 	if !p.Warning {
-		d.faulty[p.Path] = true
+		d.faulty[p.Path], count = true, &d.reported.errors
 	}
-	if len(d.problems) > maxProblems {
+	switch *count++; {
+	case *count > maxProblems+1:
 		return
-	}
-	if len(d.problems) == maxProblems {
+	case *count > maxProblems:
 		p = Problem{Warning: p.Warning, Line: len(d.lines), Column: 1, Message: "too many problems; the rest are not shown"}
-	} else if p.Line >= 1 && p.Line <= len(d.lines) {
+	case p.Line >= 1 && p.Line <= len(d.lines) && len(d.lines[p.Line-1]) <= maxSource:
 		p.Source = d.lines[p.Line-1]
 	}
-	if !slices.Contains(d.problems, p) {
-		d.problems = append(d.problems, p)
+	// A message that quotes a long value keeps its cause, at the start, and its fix, at the end.
+	if len(p.Message) > maxMessage {
+		p.Message = strings.ToValidUTF8(p.Message[:maxMessage/2]+"..."+p.Message[len(p.Message)-maxMessage/2:], "")
 	}
+	d.problems = append(d.problems, p)
 }

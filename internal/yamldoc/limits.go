@@ -1,6 +1,10 @@
 package yamldoc
 
-import "github.com/goccy/go-yaml/token"
+import (
+	"fmt"
+
+	"github.com/goccy/go-yaml/token"
+)
 
 // MaxSize is the largest file that is read, in bytes.
 const MaxSize = 512 << 10
@@ -11,10 +15,37 @@ const (
 	// maxPath bounds the keys above any value, together. The parser copies them for every value.
 	maxPath = 2048
 	// maxNodes and maxText apply after aliases are expanded.
-	maxNodes    = 50_000
-	maxText     = 4 << 20
+	maxNodes = 50_000
+	maxText  = 4 << 20
+	// maxRun bounds the tabs, or the signs <, in a row. The lexer's time grows with their square.
+	maxRun = 256
+
 	maxProblems = 100
+	maxMessage  = 1 << 10
+	maxSource   = 8 << 10
 )
+
+func checkRuns(lines []string) *Problem {
+	for i, line := range lines {
+		tabs, signs := 0, 0
+		for _, b := range []byte(line) {
+			switch b {
+			case '\t':
+				tabs, signs = tabs+1, 0
+			case '<':
+				tabs, signs = 0, signs+1
+			case ' ':
+				signs = 0
+			default:
+				tabs, signs = 0, 0
+			}
+			if max(tabs, signs) > maxRun {
+				return newProblem(i+1, 1, fmt.Sprintf("this line has more than %d tabs or signs < in a row; if they are meant, encode the text in base64", maxRun))
+			}
+		}
+	}
+	return nil
+}
 
 // checkLimits refuses what would cost the parser seconds or gigabytes.
 func checkLimits(tokens token.Tokens) *Problem {

@@ -32,7 +32,8 @@ func (r *resolver) mapping(n *Node, entries []*ast.MappingValueNode, depth int) 
 			inherited = append(inherited, r.merged(entry, value)...)
 		case first != nil:
 			r.doc.add(Problem{Line: key.Line, Column: key.Column,
-				Message: fmt.Sprintf("duplicate key %q, already set on line %d; keep one", shorten(key.Text), first.Line)})
+				Message: fmt.Sprintf("duplicate key %q, already set on line %d; keep one", shorten(key.Text), first.Line),
+				Cause:   fmt.Sprintf("this key is already set on line %d; keep one", first.Line)})
 		default:
 			seen[key.Text] = key
 			n.Fields = append(n.Fields, Field{key, value})

@@ -1,12 +1,9 @@
 package yamldoc
 
 import (
-	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
@@ -18,6 +15,7 @@ import (
 func Parse(source []byte) (doc *Document, ok bool) {
 	doc = &Document{faulty: map[string]bool{}}
 	if problem := doc.read(source); problem != nil {
+		doc.problems, doc.reported = nil, tally{}
 		doc.add(*problem)
 		return doc, false
 	}
@@ -49,13 +47,20 @@ func (d *Document) read(source []byte) *Problem {
 
 // syntax returns the body of the only document that has one.
 func (d *Document) syntax() (ast.Node, *Problem) {
-	tokens, problem := onlyDocument(lexer.Tokenize(d.Text()))
+	if problem := checkRuns(d.lines); problem != nil {
+		return nil, problem
+	}
+	all := lexer.Tokenize(d.Text())
+	tokens, problem := onlyDocument(all)
 	if problem == nil {
 		problem = checkLimits(tokens)
 	}
 	if problem != nil {
 		return nil, problem
 	}
+	relocate(linked(all), d.lines)
+	d.warnOfSlips(all)
+	tokens = linked(fillEmptyValues(linked(joinColons(linked(tokens)))))
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, d.syntaxProblem(err)
@@ -86,36 +91,11 @@ func onlyDocument(tokens token.Tokens) (body token.Tokens, problem *Problem) {
 	return body, nil
 }
 
-var syntaxHints = []struct{ symptom, fix string }{
-	{"not allowed in this context", `check the indentation, and put text that holds ": " or starts with [ in quotes`},
-	{"non-map value", "write key: value, with a space after the colon"},
-	{"flow map", "if this is text that starts with {, put it in quotes"},
-}
-
-func (d *Document) syntaxProblem(err error) *Problem {
-	var syntax yaml.Error
-	if !errors.As(err, &syntax) || syntax.GetToken() == nil {
-		return &Problem{Line: 1, Column: 1, Message: "this is not valid YAML"}
-	}
-	problem := problemAt(syntax.GetToken(), "not valid YAML: %s", syntax.GetMessage())
-	// The parser often stumbles a line after the fault.
-	for number := min(problem.Line, len(d.lines)); number >= max(problem.Line-1, 1); number-- {
-		line := d.lines[number-1]
-		if tab := strings.IndexByte(line, '\t'); tab >= 0 && strings.TrimLeft(line[:tab], " ") == "" {
-			return &Problem{Line: number, Column: tab + 1, Message: "YAML does not allow tabs for indentation; use spaces"}
-		}
-		if quote := strings.IndexAny(line, curlyQuotes); quote >= 0 {
-			return &Problem{Line: number, Column: utf8.RuneCountInString(line[:quote]) + 1, Message: ErrCurlyQuotes.Error()}
-		}
-	}
-	for _, h := range syntaxHints {
-		if strings.Contains(syntax.GetMessage(), h.symptom) {
-			problem.Message += "; " + h.fix
-		}
-	}
-	return problem
-}
-
+// problemAt's arguments must not come from the file.
 func problemAt(t *token.Token, format string, args ...any) *Problem {
-	return &Problem{Line: t.Position.Line, Column: max(t.Position.Column, 1), Message: fmt.Sprintf(format, args...)}
+	return newProblem(t.Position.Line, max(t.Position.Column, 1), fmt.Sprintf(format, args...))
+}
+
+func newProblem(line, column int, message string) *Problem {
+	return &Problem{Line: line, Column: column, Message: message, Cause: message}
 }

@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,17 +44,18 @@ func TestEveryWayOfSavingGivesTheSameValues(t *testing.T) {
 		return encoded
 	}
 	for name, source := range map[string]string{
-		"clean":                 clean,
-		"CRLF":                  strings.ReplaceAll(clean, "\n", "\r\n"),
-		"byte-order mark":       "\ufeff" + clean,
-		"UTF-16 LE":             utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 BE":             utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 without a mark": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"markers":               "%YAML 1.2\n---\n" + clean + "...\n",
-		"empty documents":       "---\n# nothing\n---\n" + clean + "---\n",
-		"quoted number":         strings.Replace(clean, "3", `"3"`, 1),
-		"JSON with tabs":        "{\n\t\"text\": \"\\u00e9\\nb\\n\",\n\t\"count\":3,\"more\":[{\"text\":\"x\",\"count\":1},{\"text\":\"x\",\"count\":2}]\n}",
-		"anchors and merge":     "text: \"é\\nb\\n\"\ncount: 3\nmore:\n  - &first {text: x, count: 1}\n  - count: 2\n    <<: *first\n",
+		"clean":                     clean,
+		"CRLF":                      strings.ReplaceAll(clean, "\n", "\r\n"),
+		"byte-order mark":           "\ufeff" + clean,
+		"UTF-16 LE":                 utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 BE":                 utf16(unicode.BigEndian, unicode.UseBOM),
+		"UTF-16 without a mark":     utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"markers":                   "%YAML 1.2\n---\n" + clean + "...\n",
+		"empty documents":           "---\n# nothing\n---\n" + clean + "---\n",
+		"quoted number":             strings.Replace(clean, "3", `"3"`, 1),
+		"whole number with a point": strings.Replace(clean, "3", "3.0", 1),
+		"JSON with tabs":            "{\n\t\"text\": \"\\u00e9\\nb\\n\",\n\t\"count\":3,\"more\":[{\"text\":\"x\",\"count\":1},{\"text\":\"x\",\"count\":2}]\n}",
+		"anchors and merge":         "text: \"é\\nb\\n\"\ncount: 3\nmore:\n  - &first {text: x, count: 1}\n  - count: 2\n    <<: *first\n",
 	} {
 		if got, problems := decode(source); len(problems) > 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, problems %v", name, got, problems)
@@ -65,9 +67,11 @@ func TestTextStaysAsWritten(t *testing.T) {
 	for written, want := range map[string]string{
 		"1.40": "1.40", "no": "no", "0644": "0644", "22:22": "22:22", "1e3": "1e3", "0x1F": "0x1F", "True": "True",
 		"2030-01-01": "2030-01-01", "1_000": "1_000", ".inf": ".inf", "!!str 7": "7", `"null"`: "null",
-		"a\tb":            "a\tb",
-		"|-\n  end  \n":   "end  ",
-		">-\n  a\n  b \n": "a b ",
+		"curl a\n  -o b # c\n    -v": "curl a -o b -v",
+		"a\tb\n  c":                  "a\tb c",
+		"a\tb":                       "a\tb",
+		"|-\n  end  \n":              "end  ",
+		">-\n  a\n  b \n":            "a b ",
 	} {
 		if got, problems := decode("text: " + written + "\ncount: 1\n"); got.Text != want || len(problems) > 0 {
 			t.Errorf("%q: got %q, want %q, problems %v", written, got.Text, want, problems)
@@ -107,7 +111,20 @@ func TestProblemsNameTheLineAndTheCause(t *testing.T) {
 		"list:\n  - *.example.com\n":   "2:5 this alias names no anchor",
 		"tags: &a {b: *a}\n":           "1:14 this alias names no anchor",
 		"text: !Ref a\n":               "1:7 this tag is not supported",
-		"tags: {<<: a}\n":              "1:8 << merges a map",
+		"```yaml\ntext: a\n```\n":      "1:1 this is the fence of a Markdown",
+		"// a\n{\"text\": \"a\"}\n":    "1:1 comments start with #",
+		"{\n \"text\": \"a\", // b\n \"count\": 1\n}\n": "2:15 comments start with #",
+		"count: 1\n<<<<<<< HEAD\ntext: a\n":             "2:1 this marks a merge conflict",
+		"text:\u00a0a\ncount: 1\n":                      "1:6 found a no-break space",
+		"count: 1\ntext：a\n":                            "2:5 found a full-width colon",
+		"list:\n  - a\n  – b\n":                         "3:3 a list's items start with",
+		"text: a\nc\x00o\x00":                           "2:2 found a NUL byte",
+		"text: \"C:\\dir\"\n":                           "1:11 not valid YAML: found unknown escape character 'd'; in double quotes",
+		"list:\n- # none\ntext: a\n":                    "2:2 this item is empty",
+		"list:\n  - a\n    - b\n":                       `2:5 line 3 starts with "- "`,
+		"text: echo \"a #1\"\n":                         `1:15 " #" starts a comment`,
+		"text: &secret\ncount: 1\n":                     "1:7 & starts an anchor",
+		"tags: {<<: a}\n":                               "1:8 << merges a map",
 	} {
 		_, problems := decode(source)
 		if len(problems) != 1 {
@@ -127,6 +144,8 @@ func TestLimits(t *testing.T) {
 	}
 	for _, c := range []struct{ source, want string }{
 		{strings.Repeat("#", MaxSize+1), "larger than the limit"},
+		{"a: \"" + strings.Repeat(" \t", 200_000), "in a row"},
+		{"a: b" + strings.Repeat("<", 400_000), "in a row"},
 		{bomb, "aliases expand"},
 		{tower, "nested more than"},
 		{"a: " + strings.Repeat("[", 9000), "nested more than"},
@@ -138,5 +157,31 @@ func TestLimits(t *testing.T) {
 		if ok || !strings.Contains(doc.Problems()[0].Message, c.want) {
 			t.Errorf("%.30q: ok is %t, want a problem with %q", c.source, ok, c.want)
 		}
+	}
+}
+
+func TestOrdinaryCommentsDrawNoWarning(t *testing.T) {
+	for _, source := range []string{
+		"text: it's mine # and it's short\n",
+		`text: echo "a" 'b' # prints "a" and 'b'`,
+		"text: | # a list\n  a\n  - b\n",
+		"text: curl\n  -o a\n",
+	} {
+		if _, problems := decode(source); len(problems) > 0 {
+			t.Errorf("%q: got %v", source, problems)
+		}
+	}
+}
+
+func TestWarningsCannotCrowdOutAnError(t *testing.T) {
+	doc, _ := Parse([]byte("a: b\n"))
+	for range 3 * maxProblems {
+		doc.At("a").Warnf("doubtful")
+	}
+	doc.At("a").Errorf("%s is wrong; fix it", strings.Repeat("é", MaxSize))
+	problems := doc.Problems()
+	i := slices.IndexFunc(problems, func(p Problem) bool { return !p.Warning })
+	if len(problems) != maxProblems+2 || i < 0 || len(problems[i].Message) > 2*maxMessage || !strings.HasSuffix(problems[i].Message, "fix it") {
+		t.Errorf("got %d problems, with the error at %d", len(problems), i)
 	}
 }

@@ -61,11 +61,7 @@ func (r *resolver) scalar(n *Node, source ast.Node) {
 		n.Kind, n.Text = Scalar, t.Value
 		return
 	}
-	text, ok := bareText(source)
-	if !ok {
-		r.fail(source, `this text spans lines and holds a tab; put it in quotes, or below a "|"`)
-	}
-	n.Kind, n.Text, n.Bare = Scalar, text, true
+	n.Kind, n.Text, n.Bare = Scalar, fold(bareLines(t)), true
 }
 
 func (r *resolver) spend(at ast.Node, nodes, text, depth int) bool {
@@ -90,6 +86,9 @@ func (r *resolver) anchor(source *ast.AnchorNode, depth int) *Node {
 	nodes, text, deepest := r.nodes, r.text, r.deepest
 	r.deepest = depth
 	n := r.node(source.Value, depth)
+	if n.Kind == Null {
+		r.doc.warn(source.GetToken(), "& starts an anchor, and this one has no value; if it is text, put it in quotes")
+	}
 	r.anchors[source.Name.GetToken().Value] = &anchored{n, r.nodes - nodes, r.text - text, r.deepest - depth}
 	r.deepest = max(r.deepest, deepest)
 	return n

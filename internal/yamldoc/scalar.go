@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,8 +64,14 @@ func scalar(n *Node, t reflect.Type) (any, error) {
 	return number(n.Text, t)
 }
 
+// decimal covers .5, which JSON lacks, and the 3.0 that some tools write for a whole number.
+var decimal = regexp.MustCompile(`^\+?(-?)([0-9]*)\.([0-9]+)$`)
+
 func number(text string, t reflect.Type) (any, error) {
 	value := json.Number(strings.TrimPrefix(text, "+"))
+	if parts := decimal.FindStringSubmatch(text); parts != nil {
+		value = json.Number(strings.TrimSuffix(parts[1]+cmp.Or(parts[2], "0")+"."+strings.TrimRight(parts[3], "0"), "."))
+	}
 	if value != "" && fits(value, t) {
 		return value, nil
 	}

@@ -6,11 +6,15 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
 
 func (p Place) unknown(field Field, known map[string]reflect.Type) {
+	if p.doc.reported.errors > maxProblems {
+		return
+	}
 	names := slices.Sorted(maps.Keys(known))
 	p.Field(field).KeyErrorf("unknown field; %s", Suggest(field.Key.Text, names))
 	// A misspelt field need not also be reported as missing.
@@ -33,8 +37,11 @@ func Suggest(word string, choices []string) string {
 // closest finds the choice that word is most likely a misspelling of.
 func closest(word string, choices []string) (meant string, ok bool) {
 	word = strings.ToLower(shorten(word))
-	best := min(len(word)/3+1, 4)
+	length, best := utf8.RuneCountInString(word), min(len(word)/3+1, 4)
 	for _, choice := range choices {
+		if max(length-len(choice), len(choice)-length) >= best {
+			continue // too far apart to be worth measuring
+		}
 		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance < best {
 			meant, best, ok = choice, distance, true
 		}

@@ -1,25 +1,44 @@
 package yamldoc
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
-// The parser loses white space in two places. A script must arrive as it was
-// written, so it is put back from the token's source text.
+// The parser gets white space wrong in two places. A script must arrive as it was
+// written, so it is taken again from the token's source text.
 
-// bareText restores the tabs inside an unquoted scalar. ok is false if the
-// scalar also spans lines, where they cannot be placed.
-func bareText(n ast.Node) (text string, ok bool) {
-	text = n.GetToken().Value
-	lines := strings.Split(strings.Trim(n.GetToken().Origin, " \t\n"), "\n")
-	for _, line := range lines {
-		if strings.Contains(strings.Trim(line, " \t"), "\t") {
-			return line, len(lines) == 1
+var comment = regexp.MustCompile(`(^|[ \t])#.*`)
+
+// bareLines returns the lines of an unquoted scalar. The parser drops its tabs, and
+// from a line that starts with a hyphen on, it keeps comments and line breaks.
+func bareLines(t *token.Token) []string {
+	lines := strings.Split(strings.Trim(t.Origin, " \t\n"), "\n")
+	for i := range lines {
+		if i > 0 && strings.Contains(lines[i], "#") {
+			lines[i] = comment.ReplaceAllString(lines[i], "")
 		}
+		lines[i] = strings.Trim(lines[i], " \t")
 	}
-	return text, true
+	return lines
+}
+
+// fold joins lines with spaces. An empty line stands for a line break.
+func fold(lines []string) string {
+	var text strings.Builder
+	for i, line := range lines {
+		switch {
+		case line == "":
+			text.WriteByte('\n')
+		case i > 0 && lines[i-1] != "":
+			text.WriteByte(' ')
+		}
+		text.WriteString(line)
+	}
+	return strings.TrimRight(text.String(), "\n")
 }
 
 // blockText restores the spaces that end a block scalar with no final line break.
