@@ -15,13 +15,16 @@ import (
 
 // Render reports the problems of the cloud-config at a place, and returns it as an
 // ASCII document. It returns "" if there is nothing to configure.
-func Render(at yamldoc.Place) string {
-	if !at.Exists() || !check(at) || len(at.Node().Fields) == 0 {
+func Render(at yamldoc.Place) string { return render(at, yamldoc.Place{}) }
+
+// render lets a cloud-config that is laid over another leave out what that has.
+func render(at, below yamldoc.Place) string {
+	if !at.Exists() || !check(at, below) || len(at.Node().Fields) == 0 {
 		return ""
 	}
 	var w writer
 	w.WriteString("#cloud-config")
-	w.value(at, position{}, "")
+	w.value(at, position{shape: document}, "")
 	w.WriteString("\n")
 	return w.String()
 }
@@ -33,7 +36,7 @@ func (w *writer) value(at yamldoc.Place, pos position, indent string) {
 	switch n := at.Node(); {
 	case len(n.Fields) > 0:
 		for _, field := range n.Fields {
-			w.WriteString("\n" + indent + key(field.Key) + ":")
+			w.WriteString("\n" + indent + key(field.Key, indent) + ":")
 			w.value(at.Field(field), pos.under(field.Key.Text), indent+"  ")
 		}
 	case len(n.Items) > 0:
@@ -54,7 +57,12 @@ func (w *writer) value(at yamldoc.Place, pos position, indent string) {
 
 var word = regexp.MustCompile(`^[a-z][a-z0-9_-]+$`)
 
-func key(n *yamldoc.Node) string {
+func key(n *yamldoc.Node, indent string) string {
+	// YAML gives up on the whole document if a key runs on for longer without a "?" before it.
+	const longest = 1024
+	if quoted := quote(n.Text); len(quoted) > longest {
+		return "? " + quoted + "\n" + indent
+	}
 	if _, isBool := n.Bool(); word.MatchString(n.Text) && !isBool && n.Text != "null" {
 		return n.Text
 	}
@@ -62,4 +70,4 @@ func key(n *yamldoc.Node) string {
 }
 
 // quote relies on every escape of Go's meaning the same in YAML.
-func quote(text string) string { return strconv.QuoteToASCII(text) }
+func quote(s string) string { return strconv.QuoteToASCII(s) }

@@ -9,6 +9,7 @@ import (
 	yaml11 "go.yaml.in/yaml/v2"
 	"pgregory.net/rapid"
 
+	"github.com/joinery/joinery/internal/property"
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
@@ -38,6 +39,9 @@ func TestValuesMeanWhatTheUserMeant(t *testing.T) {
 		"{keyboard: {layout: no}, disk_setup: {sdb: {layout: no}}}":              `{keyboard: {layout: "no"}, disk_setup: {sdb: {layout: false}}}`,
 		"{growpart: {mode: off}, package_update: On, password: 1234}":            `{growpart: {mode: "off"}, package_update: true, password: "1234"}`,
 		"chef: {a: 2030-01-01, b: 0.5, c: 1.30, on: [], 1: {}, y: '7', z: -7}":   `chef: {a: "2030-01-01", b: 0.5, c: "1.30", "on": [], "1": {}, "y": "7", z: -7}`,
+		"{ssh_import_id: [1234], drivers: {nvidia: {version: 535}}}":             `{ssh_import_id: ["1234"], drivers: {nvidia: {version: "535"}}}`,
+		"{growpart: {mode: false}, rsyslog: {install_rsyslog: no}}":              `{growpart: {mode: false}, rsyslog: {install_rsyslog: false}}`,
+		"{chef: {ports: [22:22]}}":                                               `{chef: {ports: ["22:22"]}}`,
 		"{bootcmd: &both [a], runcmd: *both}":                                    `{bootcmd: [a], runcmd: [a]}`,
 	} {
 		var want map[string]any
@@ -52,7 +56,8 @@ func TestValuesMeanWhatTheUserMeant(t *testing.T) {
 
 func TestAnyTextSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		key, text := rapid.StringN(0, 40, -1).Draw(t, "key"), rapid.String().Draw(t, "text")
+		key, text := property.Text().Draw(t, "key"), property.Text().Draw(t, "text")
+		key += strings.Repeat("é", rapid.SampledFrom([]int{0, 170, 200}).Draw(t, "length"))
 		source, err := json.Marshal(map[string]any{"chef": map[string]string{key: text}})
 		if err != nil {
 			t.Fatal(err)

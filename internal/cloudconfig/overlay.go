@@ -9,13 +9,13 @@ import (
 // RenderOver is like [Render], for one cloud-config laid over another. Maps are merged
 // key by key, lists are joined, and anything else above replaces what is below.
 func RenderOver(below, above yamldoc.Place) string {
-	own, shared := Render(above), Render(below)
+	own, shared := render(above, below), Render(below)
 	if own == "" || shared == "" {
 		return own + shared
 	}
 	var w writer
 	w.WriteString("#cloud-config")
-	w.overlay(below, above, position{}, "")
+	w.overlay(below, above, position{shape: document}, "")
 	w.WriteString("\n")
 	return w.String()
 }
@@ -37,7 +37,7 @@ func (w *writer) overlay(below, above yamldoc.Place, pos position, indent string
 		for _, field := range slices.Concat(under.Fields, over.Fields) {
 			if name := field.Key.Text; !written[name] {
 				written[name] = true
-				w.WriteString("\n" + indent + key(field.Key) + ":")
+				w.WriteString("\n" + indent + key(field.Key, indent) + ":")
 				w.overlay(below.At(name), above.At(name), pos.under(name), indent+"  ")
 			}
 		}

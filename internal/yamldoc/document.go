@@ -85,6 +85,10 @@ func (d *Document) Override(key, text string) {
 
 // add counts errors and warnings apart, so that no number of warnings can hide an error.
 func (d *Document) add(p Problem) {
+	// A block that several roles share is checked for each.
+	if slices.ContainsFunc(d.problems, func(q Problem) bool { q.Source = ""; return q == p }) {
+		return
+	}
 	count := &d.reported.warnings
 	if !p.Warning {
 		d.faulty[p.Path], count = true, &d.reported.errors
