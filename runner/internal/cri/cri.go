@@ -89,7 +89,13 @@ func (c *Client) RemovePod(ctx context.Context, namespace, name string) error {
 		const labelSelector = 3
 		return field(labelSelector, field(1, []byte(key)), field(2, []byte(value)))
 	}
-	filter := field(1, label("io.kubernetes.pod.namespace", namespace), label("io.kubernetes.pod.name", name))
+	return c.removePods(ctx, field(1, label("io.kubernetes.pod.namespace", namespace), label("io.kubernetes.pod.name", name)))
+}
+
+// RemoveAllPods is RemovePod for every pod. One that fails does not spare the rest.
+func (c *Client) RemoveAllPods(ctx context.Context) error { return c.removePods(ctx, nil) }
+
+func (c *Client) removePods(ctx context.Context, filter []byte) (failure error) {
 	reply, err := c.call(ctx, "RuntimeService/ListPodSandbox", filter)
 	if err != nil {
 		return err
@@ -102,12 +108,11 @@ func (c *Client) RemovePod(ctx context.Context, namespace, name string) error {
 			return errors.New("the container runtime's list of pods cannot be read")
 		}
 		for _, method := range []string{"StopPodSandbox", "RemovePodSandbox"} {
-			if _, err := c.call(ctx, "RuntimeService/"+method, field(1, id)); err != nil {
-				return err
-			}
+			_, err := c.call(ctx, "RuntimeService/"+method, field(1, id))
+			failure = cmp.Or(failure, err)
 		}
 	}
-	return nil
+	return failure
 }
 
 func (c *Client) call(ctx context.Context, method string, message []byte) ([]byte, error) {

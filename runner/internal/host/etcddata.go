@@ -6,20 +6,24 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/durable"
 )
+
+const asidePrefix = "removed-member-"
 
 // EtcdData is etcd's data folder. Nothing here ever deletes from it.
 type EtcdData string
 
 func (d EtcdData) member() string { return filepath.Join(string(d), "member") }
 
-// Unused reports whether the folder holds nothing but what a new volume has.
+// Unused reports whether the folder holds nothing but what a new volume has, and what was set aside.
 func (d EtcdData) Unused() (bool, error) {
 	names, err := list(string(d))
-	return !slices.ContainsFunc(names, func(name string) bool { return name != "lost+found" }), err
+	inUse := func(name string) bool { return name != "lost+found" && !strings.HasPrefix(name, asidePrefix) }
+	return !slices.ContainsFunc(names, inUse), err
 }
 
 // Contents reports whether etcd has written anything, and whether that includes its log.
@@ -32,7 +36,7 @@ func (d EtcdData) Contents() (files, log bool, err error) {
 // SetAside moves etcd's files to where it will not find them, and returns that
 // place. They stay inside the folder, which may be a volume of its own.
 func (d EtcdData) SetAside() (string, error) {
-	aside := filepath.Join(string(d), "removed-member-"+time.Now().UTC().Format("20060102T150405.000Z"))
+	aside := filepath.Join(string(d), asidePrefix+time.Now().UTC().Format("20060102T150405.000Z"))
 	err := durable.Rename(d.member(), aside)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
