@@ -13,6 +13,8 @@ import (
 // files are the runner's own, on the node.
 type files struct {
 	plan, endpoint, journal, done, grant string
+	// leaving exists while the machine leaves. left and bar outlast that; see leavemarks.go.
+	leaving, left, bar string
 	// These are under /run: they describe this boot, and can be written when the disk is full.
 	status, waiter, mutex string
 }
@@ -23,6 +25,9 @@ var nodeFiles = files{
 	journal:  "/var/lib/joinery/journal.json",
 	done:     plan.DonePath,
 	grant:    steps.GrantPath,
+	leaving:  "/var/lib/joinery/leaving",
+	left:     "/var/lib/joinery/left",
+	bar:      "/var/lib/joinery/may-not-found",
 	status:   "/run/joinery/status.json",
 	waiter:   steps.WaiterPath,
 	mutex:    "/run/joinery/running",
@@ -38,7 +43,11 @@ func (f files) readPlan() (*plan.Plan, error) {
 	case err != nil:
 		return nil, err
 	}
-	return plan.Parse(data)
+	p, err := plan.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return p, f.applyBar(p)
 }
 
 func (f files) noPlan() error {

@@ -9,10 +9,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/joinery/joinery/internal/version"
+	"github.com/joinery/joinery/runner/internal/host"
 )
 
 const usage = `Usage: joinery-runner COMMAND
@@ -21,6 +23,12 @@ const usage = `Usage: joinery-runner COMMAND
   status [--json]     say whether the runner is running, stalled, stopped or done
   wait [--timeout D]  block until it is done (exit 0) or has stopped (exit 1)
   found               let a first control plane found its cluster after the window has closed
+  leave               drain this machine, take it out of its cluster and clean it
+    --yes               do not ask
+    --kubeconfig FILE   an administrator's credentials, which a worker needs; - is standard input
+    --timeout D         the limit for each step (5m, or 1m with --force)
+    --force             go on if the drain cannot finish or the cluster cannot be reached
+    --destroy-cluster   let the last control plane leave
   version             print the version
 `
 
@@ -36,11 +44,13 @@ var errReported = errors.New("reported")
 
 // Main runs the command line of joinery-runner and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
-	return cli{files: nodeFiles, stdout: stdout, stderr: stderr}.main(args)
+	return cli{files: nodeFiles, service: host.Unit("joinery.service"), stdin: os.Stdin, stdout: stdout, stderr: stderr}.main(args)
 }
 
 type cli struct {
 	files          files
+	service        service
+	stdin          io.Reader
 	stdout, stderr io.Writer
 }
 
@@ -73,9 +83,10 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 	}
 	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	validate := func() error { return nil }
 	switch args[0] {
 	case "run":
-		command = c.run
+		command = c.runUnlessLeft
 	case "status":
 		asJSON := flags.Bool("json", false, "")
 		command = func(context.Context) error { return c.status(*asJSON) }
@@ -84,6 +95,10 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 		command = func(ctx context.Context) error { return c.wait(ctx, *timeout) }
 	case "found":
 		command = func(context.Context) error { return c.found() }
+	case "leave":
+		options := newLeaveFlags(flags)
+		validate = options.validate
+		command = func(ctx context.Context) error { return c.leave(ctx, *options) }
 	case "version", "--version":
 		command = func(context.Context) error {
 			_, err := fmt.Fprintln(c.stdout, "joinery-runner", version.Number)
@@ -100,5 +115,5 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 	if flags.NArg() > 0 {
 		return nil, fmt.Errorf("%s takes no arguments, found %q", args[0], flags.Arg(0))
 	}
-	return command, nil
+	return command, validate()
 }

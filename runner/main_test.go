@@ -19,13 +19,17 @@ import (
 // machine is a node's files in a temporary folder.
 type machine struct {
 	files
-	t *testing.T
+	t     *testing.T
+	unit  *unit
+	input string
 }
 
 func newMachine(t *testing.T) machine {
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
-	return machine{files{in("plan"), in("endpoint"), in("journal"), in("done"), in("grant"), in("status"), in("waiter"), in("mutex")}, t}
+	return machine{files{
+		in("plan"), in("endpoint"), in("journal"), in("done"), in("grant"), in("leaving"), in("left"), in("bar"), in("status"), in("waiter"), in("mutex"),
+	}, t, new(unit), ""}
 }
 
 func (m machine) write(path, content string) {
@@ -50,7 +54,7 @@ func (m machine) writePlan(role plan.Role) {
 func (m machine) expect(line string, code int, stdout, stderr string) {
 	m.t.Helper()
 	var out, errs strings.Builder
-	got := cli{m.files, &out, &errs}.main(strings.Fields(line))
+	got := cli{m.files, m.unit, strings.NewReader(m.input), &out, &errs}.main(strings.Fields(line))
 	says := func(got *strings.Builder, want string) bool {
 		return strings.Contains(got.String(), want) && (want != "" || got.Len() == 0)
 	}
@@ -92,7 +96,7 @@ func TestWaitOutlastsAStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		time.AfterFunc(time.Minute, func() { m.write(m.done, "") })
 		var out strings.Builder
-		if err := (cli{m.files, &out, &out}).wait(t.Context(), 0); err != nil || out.String() != "stalled: \ndone: \n" {
+		if err := (cli{files: m.files, stdout: &out, stderr: &out}).wait(t.Context(), 0); err != nil || out.String() != "stalled: \ndone: \n" {
 			t.Errorf("got %v and %q", err, &out)
 		}
 	})

@@ -43,6 +43,9 @@ func (f files) doneStatus() (status engine.Status, done bool) {
 }
 
 func (f files) readStatus() (engine.Status, error) {
+	if status, ok := f.leaveStatus(); ok {
+		return status, nil
+	}
 	if status, done := f.doneStatus(); done {
 		return status, nil
 	}

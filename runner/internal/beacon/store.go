@@ -41,7 +41,7 @@ type Store struct {
 // Write makes one try.
 func (s *Store) Write(ctx context.Context, record progress.Record) error {
 	record.Sent = time.Now().UTC().Truncate(time.Second)
-	name, value := "progress-"+strings.ToLower(record.ID), record.Encode()
+	name, value := leaseName(record.ID), record.Encode()
 	if s.OwnsNode() {
 		err := s.Nodes.AnnotateNode(ctx, record.Name, progress.Key, value)
 		if err == nil {
@@ -86,6 +86,11 @@ func (s *Store) removeLease(ctx context.Context, name string) {
 	}
 	s.lease, s.tidy = kube.Lease{}, err == nil || kube.IsNotFound(err)
 }
+
+// Withdraw removes the Lease of a machine that leaves.
+func (s *Store) Withdraw(ctx context.Context, id string) { s.removeLease(ctx, leaseName(id)) }
+
+func leaseName(id string) string { return "progress-" + strings.ToLower(id) }
 
 func readOrNew(ctx context.Context, leases Leases, name string) (kube.Lease, error) {
 	lease, err := leases.Lease(ctx, progress.Namespace, name)

@@ -150,7 +150,8 @@ type status struct {
 		ClusterID string `json:"cluster_id"`
 		MemberID  string `json:"member_id"`
 	} `json:"header"`
-	Learner bool `json:"isLearner"`
+	Leader  string `json:"leader"`
+	Learner bool   `json:"isLearner"`
 }
 
 // status is answered by the member itself, with or without a quorum.
@@ -196,6 +197,19 @@ func (c *Client) AddLearner(ctx context.Context, peerURL string) (Member, error)
 		return Member{}, fmt.Errorf("etcd did not confirm the learner at %s", peerURL)
 	}
 	return reply.Member, err
+}
+
+// HandOver makes another voter the leader, if from is. That spares etcd an election when from goes.
+func (c *Client) HandOver(ctx context.Context, from, to Member) (moved bool, err error) {
+	status, err := c.status(ctx, to.Host())
+	if err != nil || status.Leader != from.ID {
+		return false, err
+	}
+	request := struct {
+		Target string `json:"targetID"`
+	}{to.ID}
+	err = c.call(ctx, from.Host(), "/v3/maintenance/transfer-leadership", request, nil)
+	return err == nil, err
 }
 
 // Remove takes a member out. One that is already gone is no error. Members must have been called.

@@ -22,6 +22,7 @@ type Owner struct {
 	Kind       string `json:"kind"`
 	Name       string `json:"name"`
 	UID        string `json:"uid"`
+	Controller bool   `json:"controller,omitempty"`
 }
 
 // Object is any object, seen as its metadata alone. It also serves as a patch.
@@ -75,11 +76,18 @@ type Node struct {
 		Taints []Taint `json:"taints"`
 	} `json:"spec"`
 	Status struct {
-		Conditions []Condition `json:"conditions"`
+		Conditions []Condition   `json:"conditions"`
+		Addresses  []NodeAddress `json:"addresses"`
 		NodeInfo   struct {
 			BootID string `json:"bootID"`
 		} `json:"nodeInfo"`
 	} `json:"status"`
+}
+
+// NodeAddress is one of a Node's addresses or names.
+type NodeAddress struct {
+	Type    string `json:"type"`
+	Address string `json:"address"`
 }
 
 // Condition is one of a Node's conditions.

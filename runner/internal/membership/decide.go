@@ -30,6 +30,8 @@ const (
 	start
 	// admit finds this machine a healthy voter.
 	admit
+	// absent finds a machine that is leaving without a member.
+	absent
 )
 
 type decision struct {

@@ -1,5 +1,6 @@
 // Package membership makes this machine a voting member of etcd without ever
-// putting quorum at risk, and clears away what earlier attempts left behind.
+// putting quorum at risk, and clears away what earlier attempts left behind. It
+// takes the member out again with the same care.
 package membership
 
 import (

@@ -34,8 +34,8 @@ const (
 // AttemptLimit is enough for the longest Attempt.
 const AttemptLimit = holdCap<<maxCapDoublings + 2*cleanUpLimit + time.Minute
 
-// hold takes the lock, does what is needed then, and releases it whatever happens.
-func (j *Joiner) hold(ctx context.Context, seen lock.State) error {
+// hold takes the lock, does the work, and releases it whatever happens.
+func (j *Joiner) hold(ctx context.Context, seen lock.State, work func(context.Context, *lock.Hold, []string) error) error {
 	held, hold, err := j.Lock.Take(ctx, seen)
 	if errors.Is(err, lock.ErrLost) {
 		return errLockLost
@@ -47,7 +47,7 @@ func (j *Joiner) hold(ctx context.Context, seen lock.State) error {
 		j.Log.InfoContext(ctx, "its last holder, "+seen.HolderName+", had stopped renewing it")
 	}
 
-	err = j.work(held, hold, seen.Condemned)
+	err = work(held, hold, seen.Condemned)
 
 	// Also when the runner is shutting down: it saves the others a wait.
 	releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)

@@ -49,6 +49,8 @@ type Joiner struct {
 	Machine Machine
 	Log     *slog.Logger
 
+	// leaving makes this the eyes and hands of a [Leaver].
+	leaving  bool
 	silences map[string]*steady.Watch
 	// overruns counts the holds that ran into their cap.
 	overruns int
@@ -62,13 +64,9 @@ type Joiner struct {
 // Attempt makes at most one change to etcd. It returns nil once this machine was
 // seen, under the lock, as a healthy voter that nobody has set out to remove.
 func (j *Joiner) Attempt(ctx context.Context) error {
-	state, err := j.Lock.Look(ctx)
+	state, err := j.lookAtLock(ctx)
 	if err != nil {
-		j.silences = nil
 		return err
-	}
-	if state.Busy {
-		return engine.Wait("the lock, held by "+state.HolderName, "it is taken over once its holder has been silent for 30s")
 	}
 
 	d := decision{err: j.restFor}
@@ -76,14 +74,10 @@ func (j *Joiner) Attempt(ctx context.Context) error {
 		_, d = j.consider(ctx, state.Condemned, false)
 	}
 	if d.action != refrain && d.action != setAside {
-		return j.hold(ctx, state)
+		return j.hold(ctx, state, j.work)
 	}
-	if state.Mine {
-		// It is left from a crash or an outage, and nobody waits while holding it.
-		j.Log.InfoContext(ctx, "releasing the lock")
-		if err := j.Lock.Release(ctx); err != nil && !errors.Is(err, lock.ErrLost) {
-			return err
-		}
+	if err := j.dropLock(ctx, state); err != nil {
+		return err
 	}
 	if d.action == refrain {
 		return d.err
@@ -93,6 +87,29 @@ func (j *Joiner) Attempt(ctx context.Context) error {
 		return err
 	}
 	return errLookAgain
+}
+
+// lookAtLock returns the lock if this machine may take it.
+func (j *Joiner) lookAtLock(ctx context.Context) (lock.State, error) {
+	state, err := j.Lock.Look(ctx)
+	if err != nil {
+		j.silences = nil
+	} else if state.Busy {
+		err = engine.Wait("the lock, held by "+state.HolderName, "it is taken over once its holder has been silent for 30s")
+	}
+	return state, err
+}
+
+// dropLock releases a lock that is left from a crash or an outage: nobody waits while holding it.
+func (j *Joiner) dropLock(ctx context.Context, state lock.State) error {
+	if !state.Mine {
+		return nil
+	}
+	j.Log.InfoContext(ctx, "releasing the lock")
+	if err := j.Lock.Release(ctx); !errors.Is(err, lock.ErrLost) {
+		return err
+	}
+	return nil
 }
 
 // Standing is what Confirm finds.

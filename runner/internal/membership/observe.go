@@ -21,6 +21,9 @@ func (j *Joiner) consider(ctx context.Context, condemned []string, givingUp bool
 	if f.disk, err = j.Machine.Disk(); err != nil {
 		return f, decision{err: err}
 	}
+	if j.leaving {
+		return f, decideLeave(f)
+	}
 	return f, decide(f)
 }
 
