@@ -46,7 +46,7 @@ func TestEtcdDataIsSetAsideWhole(t *testing.T) {
 
 	aside, err := data.SetAside()
 	must(err)
-	expect("afterwards", false, false)
+	expect("afterwards, so that a machine that has left can join again", true, false)
 	if kept, err := os.ReadFile(filepath.Join(aside, "wal/0.wal")); string(kept) != "entries" {
 		t.Errorf("the log was not kept: %v", err)
 	}

@@ -10,9 +10,10 @@ import (
 // ReadKubeconfig returns the client certificate that a kubeconfig embeds, in YAML or
 // in JSON. The runner reads no YAML, so there must be no choice to make. Its errors quote nothing.
 func ReadKubeconfig(text []byte) (*tls.Certificate, error) {
+	text = regexp.MustCompile(`(?m)^\s*#.*`).ReplaceAll(text, nil)
 	var pair [2][]byte
 	for i, key := range []string{"client-certificate-data", "client-key-data"} {
-		found := regexp.MustCompile(`(?m)^[^#\n]*?\b`+key+`"?: *["']?([A-Za-z0-9+/=]+)`).FindAllSubmatch(text, -1)
+		found := regexp.MustCompile(key+`"?: *["']?([A-Za-z0-9+/=]+)`).FindAllSubmatch(text, -1)
 		if len(found) != 1 {
 			return nil, errors.New("it must hold exactly one " + key)
 		}

@@ -161,7 +161,7 @@ func (w *world) strike(dice *rand.Rand, m *machine) {
 
 // canLose keeps to the losses that any design can survive: not one of two voters.
 func (w *world) canLose(m *machine) bool {
-	if w.lease == nil || strings.Contains(fmt.Sprint(w.lease.Metadata.Annotations), "condemned") {
+	if w.shrinking || w.lease == nil || strings.Contains(fmt.Sprint(w.lease.Metadata.Annotations), "condemned") {
 		return false
 	}
 	own := w.at(m.address)

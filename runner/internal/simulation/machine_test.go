@@ -19,6 +19,8 @@ import (
 type machine struct {
 	id, name, address string
 	first, windowOpen bool
+	// leaving has each of its processes leave instead of join.
+	leaving bool
 
 	// Its disk. data is the ID of the member whose log is there.
 	decision       journal.Decision
@@ -71,6 +73,7 @@ type process struct {
 	cancel context.CancelFunc
 
 	joiner   *membership.Joiner
+	leaver   *membership.Leaver
 	decider  *founding.Decider
 	admitted bool
 	tookLock time.Time
@@ -135,6 +138,8 @@ func (p *process) steps() []engine.Step {
 	join := step("join-etcd", p.join)
 	join.Done = func() bool { return p.admitted }
 	switch {
+	case p.m.leaving:
+		return []engine.Step{step("leave", p.leave)}
 	case p.m.first && p.m.decision == "":
 		return []engine.Step{step("decide", p.decide)}
 	case p.m.decision == journal.Found:

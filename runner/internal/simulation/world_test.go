@@ -20,6 +20,8 @@ type world struct {
 	// faultRate is the chance of each kind of fault at each effect, until calm.
 	faultRate float64
 	calm      time.Time
+	// shrinking is a cluster whose machines leave. None is replaced meanwhile.
+	shrinking bool
 	running   sync.WaitGroup
 
 	machines []*machine
@@ -146,6 +148,7 @@ func (w *world) remove(id string) {
 	}
 	w.logf("etcd: removed %s of %s", id, gone.machine)
 	switch {
+	case gone.machine.leaving:
 	case gone.Learner:
 		w.seen["a learner was removed"] = true
 	case gone.machine.destroyed:
