@@ -33,6 +33,7 @@ func checkComponents(s *Spec, top yamldoc.Place) {
 	if driver := top.At("kubelet", "cgroupDriver"); driver.Exists() {
 		oneOf(driver, s.Kubelet.CgroupDriver, "systemd", "cgroupfs")
 	}
+	checkKubelet(s, top.At("kubelet"))
 	if s.KubeProxy.Mode != "" {
 		oneOf(top.At("kubeProxy", "mode"), s.KubeProxy.Mode, "iptables", "ipvs", "nftables")
 	}

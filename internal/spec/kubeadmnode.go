@@ -1,11 +1,13 @@
 package spec
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 	tokenv1 "k8s.io/kubernetes/cmd/kubeadm/app/apis/bootstraptoken/v1"
 	"k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/v1beta4"
 
@@ -40,6 +42,14 @@ func checkToken(at yamldoc.Place, token tokenv1.BootstrapToken) {
 	if token.TTL != nil && token.Expires != nil {
 		at.At("expires").Errorf("ttl and expires exclude each other; keep one")
 	}
+	for i, group := range token.Groups {
+		if bootstraputil.ValidateBootstrapGroupName(group) != nil {
+			at.At("groups").Index(i).Errorf("expected system:bootstrappers: and a name in lower case, found %q", group)
+		}
+	}
+	for i, usage := range token.Usages {
+		oneOf(at.At("usages").Index(i), usage, tokenv1.DefaultTokenUsages...)
+	}
 	for _, list := range []struct {
 		key           string
 		written, need []string
@@ -66,7 +76,7 @@ func checkJoinConfiguration(s *Spec, top yamldoc.Place) {
 	}
 	for i, arg := range config.NodeRegistration.KubeletExtraArgs {
 		first, _, _ := strings.Cut(arg.Value, ",")
-		if address, err := netip.ParseAddr(first); arg.Name == "node-ip" && err == nil && !address.IsUnspecified() {
+		if address, err := netip.ParseAddr(first); flagName(arg) == "node-ip" && err == nil && !address.IsUnspecified() {
 			at.At("nodeRegistration", "kubeletExtraArgs").Index(i).At("value").Errorf("every machine that joins would claim this address; remove node-ip")
 		}
 	}
@@ -74,8 +84,13 @@ func checkJoinConfiguration(s *Spec, top yamldoc.Place) {
 
 func checkRegistration(at yamldoc.Place, node v1beta4.NodeRegistrationOptions) {
 	checkKubeletArgs(at.At("kubeletExtraArgs"), node.KubeletExtraArgs)
+	seen := map[corev1.Taint]bool{}
 	for i, taint := range node.Taints {
-		checkTaint(at.At("taints").Index(i), taint)
+		checkTaint(at.At("taints").Index(i), taint, seen)
+	}
+	isAll := func(check string) bool { return strings.EqualFold(check, "all") }
+	if checks := node.IgnorePreflightErrors; slices.ContainsFunc(checks, isAll) && len(slices.DeleteFunc(slices.Clone(checks), isAll)) > 0 {
+		at.At("ignorePreflightErrors").Errorf("kubeadm refuses all together with other checks; keep all, or the others")
 	}
 	if node.ImagePullPolicy != "" {
 		oneOf(at.At("imagePullPolicy"), node.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
@@ -90,6 +105,10 @@ func checkBindPort(at yamldoc.Place, port int32, s *Spec) {
 	case !at.Exists():
 	case port < 1 || port > 65535:
 		at.Errorf("expected a port from 1 to 65535, found %d", port)
+	case port == cmp.Or(s.Kubelet.Port, 10250):
+		at.Errorf("the kubelet listens on %d; choose another port", port)
+	case (port == 2379 || port == 2380) && s.Kubeadm.Cluster.Etcd.External == nil:
+		at.Errorf("etcd listens on %d; choose another port", port)
 	case port != s.BindPort():
 		at.Errorf("all control planes share one port, and initConfiguration has %d; keep one of the two", s.BindPort())
 	}

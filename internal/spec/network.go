@@ -3,7 +3,6 @@ package spec
 import (
 	"net/netip"
 	"slices"
-	"strconv"
 
 	"github.com/joinery/joinery/internal/yamldoc"
 )
@@ -26,8 +25,8 @@ func checkNetwork(s *Spec, top yamldoc.Place) {
 	if len(s.Network.ServiceCIDRs) == 0 {
 		services = []addressRange{{kubeadmServiceRange, top.At("network", "serviceCIDRs")}}
 	}
+	checkNodeSubnets(s, top, pods)
 	for _, pod := range pods {
-		checkPodRange(s, pod)
 		for _, service := range services {
 			if pod.Overlaps(service.Prefix) {
 				service.at.Warnf("the service range %s overlaps the pod range %s, so a pod and a Service may get the same address; move one", service, pod)
@@ -39,6 +38,13 @@ func checkNetwork(s *Spec, top yamldoc.Place) {
 	}
 
 	ranges := slices.Concat(pods, services)
+	for _, r := range ranges {
+		checkUsable(r)
+	}
+	checkHostsOutside(top.At("controlPlane", "hosts"), s.ControlPlane.Hosts, ranges)
+	for i, pool := range s.Workers {
+		checkHostsOutside(top.At("workers").Index(i).At("hosts"), pool.Hosts, ranges)
+	}
 	if endpoint, err := netip.ParseAddrPort(s.Endpoint); err == nil {
 		checkOutside(top.At("endpoint"), endpoint.Addr(), ranges)
 	}
@@ -77,33 +83,34 @@ func checkServiceRange(r addressRange) {
 	}
 }
 
-// checkPodRange makes sure that the controller manager can give every node a subnet.
-func checkPodRange(s *Spec, r addressRange) {
-	const mostBits = 16
-	nodeMask := s.nodeMask(r.Addr().Is4())
-	nodes := s.machines()
-	allocate := lastArg(s.Kubeadm.Cluster.ControllerManager.ExtraArgs, "allocate-node-cidrs")
-	switch bits := nodeMask - r.Bits(); {
-	case bits < 0 || bits > mostBits:
-		r.at.Errorf("kubeadm cannot split %s into a /%d for each node; use a prefix from /%d to /%d, or set the controller manager's node-cidr-mask-size",
-			r, nodeMask, max(nodeMask-mostBits, 0), nodeMask)
-	case 1<<bits < nodes && allocate != "false":
-		r.at.Errorf("%s has room for %d nodes at a /%d each, and the spec has %d; use a larger range", r, 1<<bits, nodeMask, nodes)
+// checkUsable warns of a range that takes in addresses with a meaning of their own.
+func checkUsable(r addressRange) {
+	for _, special := range specialRanges {
+		if r.Overlaps(netip.MustParsePrefix(special.prefix)) {
+			r.at.Warnf("%s overlaps the %s addresses, %s; choose a private range", r, special.name, special.prefix)
+			return
+		}
 	}
 }
 
-func (s *Spec) nodeMask(ipv4 bool) int {
-	mask, family := 64, "ipv6"
-	if ipv4 {
-		mask, family = 24, "ipv4"
-	}
-	for _, name := range []string{"node-cidr-mask-size", "node-cidr-mask-size-" + family} {
-		text := lastArg(s.Kubeadm.Cluster.ControllerManager.ExtraArgs, name)
-		if size, err := strconv.Atoi(text); err == nil {
-			mask = size
+var specialRanges = []struct{ prefix, name string }{
+	{"127.0.0.0/8", "loopback"}, {"169.254.0.0/16", "link-local"}, {"224.0.0.0/4", "multicast"},
+	{"::1/128", "loopback"}, {"fe80::/10", "link-local"}, {"ff00::/8", "multicast"},
+}
+
+// checkHostsOutside looks at the address that each host's node will have, where the spec gives it.
+func checkHostsOutside(list yamldoc.Place, hosts []Machine, ranges []addressRange) {
+	for i, host := range hosts {
+		if address, err := netip.ParseAddr(host.PrivateAddress); err == nil {
+			checkOutside(list.Index(i).At("privateAddress"), address, ranges)
+		}
+		// SSH may go through a tunnel or a translated address, which the node never sees.
+		if address, err := netip.ParseAddr(host.Address); err == nil && host.PrivateAddress == "" {
+			if r := slices.IndexFunc(ranges, func(r addressRange) bool { return r.Contains(address) }); r >= 0 {
+				list.Index(i).At("address").Warnf("%s is inside the cluster's own range %s; if it is the host's own address, set another range under network", address, ranges[r])
+			}
 		}
 	}
-	return mask
 }
 
 func checkOutside(at yamldoc.Place, address netip.Addr, ranges []addressRange) {

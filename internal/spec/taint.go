@@ -38,17 +38,14 @@ func checkTaints(at yamldoc.Place, texts []string) {
 		if taint.Effect == "" {
 			at.Index(i).Errorf("expected key[=value]:Effect, such as dedicated=batch:NoSchedule, found %q", text)
 		}
-		checkTaint(at.Index(i), taint)
-		identity := corev1.Taint{Key: taint.Key, Effect: taint.Effect}
-		if seen[identity] {
-			at.Index(i).Errorf("another taint has the key %q and the effect %s; keep one", taint.Key, taint.Effect)
-		}
-		seen[identity] = true
+		checkTaint(at.Index(i), taint, seen)
 		texts[i] = taint.ToString()
 	}
 }
 
-func checkTaint(at yamldoc.Place, taint corev1.Taint) {
+// checkTaint adds the taint to seen, which holds those before it in its list.
+func checkTaint(at yamldoc.Place, taint corev1.Taint, seen map[corev1.Taint]bool) {
+	identity := corev1.Taint{Key: taint.Key, Effect: taint.Effect}
 	switch effect := string(taint.Effect); {
 	case len(validation.IsQualifiedName(taint.Key)) > 0:
 		at.Errorf("%q is not a valid taint key; use %s", taint.Key, keyRule)
@@ -56,5 +53,8 @@ func checkTaint(at yamldoc.Place, taint corev1.Taint) {
 		at.Errorf("%q is not a valid taint value; use %s", taint.Value, valueRule)
 	case !slices.Contains(effects, effect):
 		at.Errorf("unknown taint effect %q; %s", effect, yamldoc.Suggest(effect, effects))
+	case seen[identity]:
+		at.Errorf("another taint has the key %q and the effect %s; keep one", taint.Key, taint.Effect)
 	}
+	seen[identity] = true
 }
