@@ -1,4 +1,4 @@
-// Package download fetches small files, through the proxy that the runner's environment names.
+// Package download fetches small files, through the plan's proxy or else the one that the runner's environment names.
 package download
 
 import (
@@ -11,26 +11,28 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/joinery/joinery/runner/plan"
 )
 
 const maxSize = 64 << 20
 
-// Get returns what a URL serves. It trusts extraCAs, in PEM, beside the system's. Its
+// Get returns what a URL serves. It trusts the plan's CAs beside the system's. Its
 // errors leave out the URL, which may hold a password or a signature.
-func Get(ctx context.Context, address string, extraCAs []string) ([]byte, error) {
-	data, err := get(ctx, address, extraCAs)
+func Get(ctx context.Context, address string, host plan.Host) ([]byte, error) {
+	data, err := get(ctx, address, host)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
 	return data, err
 }
 
-func get(ctx context.Context, address string, extraCAs []string) ([]byte, error) {
+func get(ctx context.Context, address string, host plan.Host) ([]byte, error) {
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		roots = x509.NewCertPool()
 	}
-	for _, cert := range extraCAs {
+	for _, cert := range host.CACertificates {
 		roots.AppendCertsFromPEM([]byte(cert))
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -38,7 +40,7 @@ func get(ctx context.Context, address string, extraCAs []string) ([]byte, error)
 		return nil, err
 	}
 	client := http.Client{Transport: &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
+		Proxy:                 chooseProxy(host.Proxy),
 		TLSClientConfig:       &tls.Config{RootCAs: roots},
 		TLSHandshakeTimeout:   15 * time.Second,
 		ResponseHeaderTimeout: 30 * time.Second,

@@ -30,7 +30,7 @@ func (n *Node) applyAddons(ctx context.Context) error {
 	}
 	if n.addons == nil {
 		n.addons = &addon.Applier{Cluster: addonCluster{n}, Log: n.log, Download: func(ctx context.Context, url string) ([]byte, error) {
-			return download.Get(ctx, url, n.plan.Host.CACertificates)
+			return download.Get(ctx, url, n.hostSettings())
 		}}
 	}
 	return n.addons.Attempt(ctx, n.plan.Addons)

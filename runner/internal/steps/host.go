@@ -4,35 +4,88 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
+	"net"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/command"
+	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/cri"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/host"
+	"github.com/joinery/joinery/runner/internal/install"
 	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/system"
+	"github.com/joinery/joinery/runner/plan"
 )
 
+// installLimit leaves room for a slow mirror.
+const installLimit = 15 * time.Minute
+
 // hostState is what the host steps keep between attempts.
-type hostState struct{}
+type hostState struct {
+	installer *install.Installer
+	// images are those that kubeadm names.
+	images []string
+	// containerd is its version, if it is the runtime and the runner may set it up.
+	containerd      containerd.Version
+	containerdReady bool
+}
 
 // hostSteps make the operating system fit for kubeadm.
 func (n *Node) hostSteps() []engine.Step {
-	return []engine.Step{{Name: "host", Limit: limit, Run: n.checkHost}}
+	if n.plan.Install != plan.InstallAuto {
+		return []engine.Step{{Name: "host", Limit: limit, Run: inTurn(n.checkBlank, n.checkClock, n.checkComplete, n.checkReady)}}
+	}
+	return []engine.Step{
+		{Name: "host", Limit: limit, Run: inTurn(n.checkBlank, n.checkClock, n.checkInstallable)},
+		{Name: "system", Limit: installLimit, Run: inTurn(n.prepareSecurity, n.prepareKernel, n.prepareTrust)},
+		{Name: "packages", Limit: installLimit, Run: n.installPackages},
+		{Name: "runtime", Limit: limit, Run: inTurn(n.prepareContainerd, n.checkReady)},
+	}
 }
 
-// checkHost makes sure that the machine is blank and has what kubeadm needs.
-func (n *Node) checkHost(ctx context.Context) error {
-	for _, check := range []func(context.Context) error{
-		n.checkBlank, n.checkClock, n.checkPrograms, n.checkRuntime, n.checkVersions, n.enableKubelet,
-	} {
-		if err := check(ctx); err != nil {
-			return err
+func inTurn(parts ...func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, part := range parts {
+			if err := part(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (n *Node) system() system.System { return system.Local(n.log) }
+
+// hostSettings returns the plan's, with what only this machine knows kept from the proxy.
+func (n *Node) hostSettings() plan.Host {
+	settings := n.plan.Host
+	endpoint, _, _ := net.SplitHostPort(n.plan.Endpoint)
+	direct := slices.Clone(settings.Proxy.NoProxy)
+	for _, entry := range slices.Concat([]string{endpoint, n.name, n.address}, n.nodeIPs, n.plan.Identity.AddressRanges) {
+		if !slices.Contains(direct, entry) {
+			direct = append(direct, entry)
 		}
 	}
-	return nil
+	settings.Proxy.NoProxy = direct
+	return settings
+}
+
+// checkReady makes sure that what is installed works and is of the right version.
+func (n *Node) checkReady(ctx context.Context) error {
+	if err := n.checkRuntime(ctx); err != nil {
+		return err
+	}
+	differences, err := n.checkVersions(ctx)
+	if err != nil {
+		return err
+	}
+	for _, difference := range differences {
+		n.log.WarnContext(ctx, difference)
+	}
+	return n.enableKubelet(ctx)
 }
 
 // checkBlank leaves alone a machine that holds what this runner did not put there.
@@ -66,20 +119,6 @@ func (n *Node) checkClock(context.Context) error {
 	}
 }
 
-func (n *Node) checkPrograms(context.Context) error {
-	var missing []string
-	for _, program := range []string{"kubeadm", "kubelet"} {
-		if _, err := exec.LookPath(program); err != nil {
-			missing = append(missing, program)
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return engine.Alert(strings.Join(missing, " and ")+" to be installed",
-		"this runner installs nothing; use an image that has Kubernetes "+n.plan.KubernetesVersion+" and containerd, or install them from cloudConfig")
-}
-
 func (n *Node) checkRuntime(ctx context.Context) error {
 	runtime := n.runtime()
 	defer runtime.Close()
@@ -94,23 +133,27 @@ func (n *Node) checkRuntime(ctx context.Context) error {
 	}
 }
 
-func (n *Node) checkVersions(ctx context.Context) error {
+// checkVersions stops at a program of another minor version, and describes those of another patch.
+func (n *Node) checkVersions(ctx context.Context) (differences []string, err error) {
 	want := parseVersion(n.plan.KubernetesVersion)
 	for _, args := range [][]string{{"kubeadm", "version", "-o", "short"}, {"kubelet", "--version"}} {
+		if !n.system().Has(args[0]) {
+			continue
+		}
 		output, err := command.Output(ctx, args...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		have := parseVersion(output)
 		mismatch := fmt.Sprintf("%s is version %s, but the spec asks for %s", args[0], have, want)
 		if !have.sameMinor(want) {
-			return engine.Stop(mismatch, "install that version, then `systemctl restart joinery`; or change kubernetesVersion")
+			return nil, engine.Stop(mismatch, "install that version, then `systemctl restart joinery`; or change kubernetesVersion")
 		}
 		if have != want {
-			n.log.WarnContext(ctx, mismatch)
+			differences = append(differences, mismatch)
 		}
 	}
-	return nil
+	return differences, nil
 }
 
 // enableKubelet does what kubeadm never does, and without which a node would not come back from a reboot.

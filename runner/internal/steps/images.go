@@ -16,16 +16,30 @@ func (n *Node) hasImages() bool {
 	return n.pulled || n.kubeadm.Settings.PullPolicy == "Never" || n.journal.Passed(stepPreflight)
 }
 
+// listImages asks kubeadm once, and returns a copy.
+func (n *Node) listImages(ctx context.Context) ([]string, error) {
+	if n.host.images == nil {
+		images, err := n.kubeadm.Images(ctx, n.plan.Kubeadm.Cluster)
+		if err != nil {
+			return nil, err
+		}
+		n.host.images = images
+	}
+	return slices.Clone(n.host.images), nil
+}
+
+func isPause(image string) bool { return strings.Contains(image, "/pause:") }
+
 // pullImages fetches all at once, and before the cluster exists, what kubeadm
 // would fetch one by one afterwards.
 func (n *Node) pullImages(ctx context.Context) error {
-	images, err := n.kubeadm.Images(ctx, n.plan.Kubeadm.Cluster)
+	images, err := n.listImages(ctx)
 	if err != nil {
 		return err
 	}
 	if !n.isControlPlane() {
 		images = slices.DeleteFunc(images, func(image string) bool {
-			return !strings.Contains(image, "/kube-proxy:") && !strings.Contains(image, "/pause:")
+			return !strings.Contains(image, "/kube-proxy:") && !isPause(image)
 		})
 	}
 

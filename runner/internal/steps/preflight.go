@@ -9,6 +9,9 @@ func (n *Node) preflight(ctx context.Context) error {
 	if err := n.checkBlank(ctx); err != nil {
 		return err
 	}
+	if err := n.suitKubelet(ctx); err != nil {
+		return err
+	}
 	// A control plane's checks need the CAs, and a worker's fail on one.
 	if n.isControlPlane() {
 		if err := n.dir.WriteSecrets(n.secretsOnDisk()); err != nil {

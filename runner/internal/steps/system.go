@@ -1,0 +1,70 @@
+package steps
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/system"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+// prepareSecurity lowers no defence unless the spec says so.
+func (n *Node) prepareSecurity(ctx context.Context) error {
+	s, settings := n.system(), n.plan.Host
+	switch on, err := s.FirewalldIsOn(ctx); {
+	case err != nil:
+		return err
+	case !on || settings.Firewalld == plan.Keep:
+	case settings.Firewalld == plan.Disable:
+		if err := s.DisableFirewalld(ctx); err != nil {
+			return err
+		}
+	// Whoever built an image with Kubernetes in it has had the chance to open the ports. On a stock one they are shut.
+	case slices.Contains(n.missingPackages(ctx), "kubelet"):
+		return engine.Alert("a decision on firewalld, which is on and would shut the cluster's ports",
+			"set host.firewalld to disable, or to keep once the ports are open; or run `systemctl disable --now firewalld` here")
+	default:
+		n.log.WarnContext(ctx, "firewalld is on, and is left so; see that the cluster's ports are open, and set host.firewalld")
+	}
+
+	if settings.SELinux == plan.Permissive {
+		return s.RelaxSELinux(ctx)
+	}
+	if settings.SELinux == "" && s.SELinuxEnforces() {
+		n.log.WarnContext(ctx, "SELinux is enforcing, and is left so; some pod networks need it permissive, so set host.selinux")
+	}
+	return nil
+}
+
+func (n *Node) kernel() system.Kernel {
+	families := n.plan.Identity.Families
+	return system.Kernel{System: n.system(), IPv4: len(families) == 0 || slices.Contains(families, plan.IPv4), IPv6: slices.Contains(families, plan.IPv6)}
+}
+
+// prepareKernel does not trust a stock image to have tomorrow what it happens to have today.
+func (n *Node) prepareKernel(ctx context.Context) error {
+	missing := n.kernel().Missing()
+	if len(missing) > 0 {
+		n.log.InfoContext(ctx, "adding "+strings.Join(missing, ", "))
+	} else if !slices.Contains(n.missingPackages(ctx), "kubelet") {
+		return nil
+	}
+	return n.kernel().Prepare(ctx)
+}
+
+func (n *Node) prepareTrust(ctx context.Context) error {
+	untrusted := n.system().Untrusted(n.plan.Host.CACertificates)
+	if len(untrusted) == 0 {
+		return nil
+	}
+	if err := n.installer().EnsureTrustStore(ctx); err != nil {
+		return err
+	}
+	// containerd reads the machine's CAs once.
+	if err := n.containerd().MarkStale(); err != nil {
+		return err
+	}
+	return n.system().Trust(ctx, untrusted)
+}
