@@ -15,6 +15,7 @@ func TestInspectHidesEverySecret(t *testing.T) {
 		first := generate(t, head+"platform: "+platform+`
 hooks: {onFailure: [{run: notify hunter2}]}
 cloudConfig: {password: hunter2}
+host: {proxy: {url: "http://me:hunter2@proxy:3128"}}
 kubelet: {staticPodURLHeader: {Authorization: [hunter2]}}
 kubeadm:
   clusterConfiguration:
@@ -52,6 +53,8 @@ func TestProblemsQuoteNoSecret(t *testing.T) {
 		head + "runner: {urls: ['ftp://me:" + secret + "@example.com/']}",
 		head + "runner: {urls: ['example.com/runner?sig=" + secret + "']}",
 		head + "runner: {proxy: 'me:" + secret + "@proxy:3128'}",
+		head + "host: {proxy: {url: 'http://me:" + secret + "@proxy:3128', noProxy: ['a b']}}",
+		head + "host: {proxy: {url: 'http://me:" + secret + "/@proxy:3128'}}",
 		"version: 1\nworkerToken: " + secret,
 	} {
 		if _, err := generator.ParseSpec("cluster.yaml", []byte(source)); err == nil || strings.Contains(err.Error(), secret) {

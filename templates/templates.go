@@ -62,6 +62,8 @@ type Start struct {
 	// URLs are the mirrors. With none, the script waits for a preinstalled runner.
 	URLs  []string
 	Proxy string
+	// NoProxy is reached directly. CACertificates, in PEM and so with line ends, are trusted beside the system's.
+	NoProxy, CACertificates []string
 	// LateURLPath, if set, is the file whose content stands in for the URL "deferred".
 	LateURLPath string
 }

@@ -76,6 +76,7 @@ func printSummary(w io.Writer, s *generator.Summary) error {
 	row("Labels", labels.Set(p.Labels).String())
 	row("Taints", strings.Join(p.Taints, ","))
 	row("Host install", p.Install)
+	row("Proxy", p.Host.Proxy.URL)
 	row("Deadline", time.Duration(p.Deadline).String())
 	hooks := func(name string, hooks []plan.Hook) {
 		if len(hooks) > 0 {

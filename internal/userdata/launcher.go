@@ -48,6 +48,11 @@ func launcher(p *plan.Plan, runner Runner) (string, error) {
 		l.Architecture, l.Runner.Content, l.Runner.SHA256 = binary.Architecture, binary.packed, binary.SHA256
 	} else {
 		start := templates.Start{RunnerPath: runner.Path, SHA256: runner.SHA256, URLs: runner.URLs, Proxy: runner.Proxy}
+		start.CACertificates = p.Host.CACertificates
+		// The runner's own proxy is for all of its mirrors.
+		if runner.Proxy == "" {
+			start.Proxy, start.NoProxy = p.Host.Proxy.URL, p.Host.Proxy.NoProxy
+		}
 		if slices.Contains(runner.URLs, plan.Deferred) {
 			start.LateURLPath = lateURLPath
 			l.Late = append(l.Late, templates.Late{Name: lateURL, Path: lateURLPath, Placeholder: URLPlaceholder})

@@ -4,6 +4,7 @@ package userdata
 
 import (
 	"encoding/base64"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -172,6 +173,18 @@ func TestFetchUsesTheProxyForTheDownloadAlone(t *testing.T) {
 		if tunnels.Load() == 0 {
 			m.Error("the https URL did not go through the proxy")
 		}
+	})
+}
+
+func TestFetchHeedsTheHostsExclusionsAndCAs(t *testing.T) {
+	eachDownloader(t, func(m *machine, program string) {
+		server := httptest.NewTLSServer(mirror(m.T).Config.Handler)
+		defer server.Close()
+		// The plain mirror is no proxy, so only a direct request succeeds.
+		s := templates.Start{SHA256: rightHashes, URLs: []string{server.URL + "/good/amd64"}, Proxy: mirror(m.T).URL, NoProxy: []string{".svc", "127.0.0.1"}}
+		m.expectStart(s, program, exitGaveUp, "cannot download")
+		s.CACertificates = []string{string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))}
+		m.expectStart(s, program, 0, "right runner: run direct")
 	})
 }
 
