@@ -19,6 +19,8 @@ var (
 	// shaped is a bootstrap token, even a mistyped one, or a long run of base64 or hex.
 	shaped   = regexp.MustCompile(`\b[a-zA-Z0-9]{6}\.[a-zA-Z0-9]{14,}\b|[A-Za-z0-9+/]{48,}={0,2}`)
 	userinfo = regexp.MustCompile(`://[^/\s]+@`)
+	// unescapedUserinfo has a slash in its password, which makes the URL wrong and so gets it quoted.
+	unescapedUserinfo = regexp.MustCompile(`://[^/\s:]+:\S*@`)
 	// bareUserinfo is what is left of it when the scheme is forgotten.
 	bareUserinfo = regexp.MustCompile(`\b[\w.%-]+:[^/\s<>]+@`)
 	// query is that of a URL, which may be a signature.
@@ -27,6 +29,7 @@ var (
 
 // Text hides values that have the shape of a secret.
 func Text(text string) string {
+	text = unescapedUserinfo.ReplaceAllString(text, "://"+Hidden+"@")
 	text = query.ReplaceAllString(text, "${1}"+Hidden)
 	text = userinfo.ReplaceAllString(text, "://"+Hidden+"@")
 	return shaped.ReplaceAllString(bareUserinfo.ReplaceAllString(text, Hidden+"@"), Hidden)
