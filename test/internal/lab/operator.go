@@ -1,0 +1,9 @@
+//go:build linux
+
+package lab
+
+import "os/exec"
+
+// StartAsOperator starts one of the host's programs on the lab's network, at the
+// bridge's address. It sees the host's files, and reaches nothing but the lab.
+func (l *Lab) StartAsOperator(cmd *exec.Cmd) error { return l.network.Do(cmd.Start) }
