@@ -27,8 +27,9 @@ func (s *apiServer) keys() *secrets.Secrets {
 func (s *apiServer) listed() []token.Token {
 	s.t.Helper()
 	output := s.expect(0, "{", "token list", "--json")
+	_, afterWarnings, _ := strings.Cut(output, "{")
 	var list struct{ Tokens []token.Token }
-	s.must(json.Unmarshal([]byte(output[strings.Index(output, "{"):]), &list))
+	s.must(json.Unmarshal([]byte("{"+afterWarnings), &list))
 	return list.Tokens
 }
 

@@ -27,8 +27,8 @@ func newWorld() *world {
 	w := &world{facts: facts{now: now, version: "v1.34.3", founded: true}}
 	w.Spec = spec.Spec{Name: "demo", KubernetesVersion: "1.34.3", Workers: []spec.Pool{{Name: "general", Count: 1}}}
 	w.ControlPlane.Count = 1
-	w.node("cp1", "node-role.kubernetes.io/control-plane").ObjectMeta.Annotations = said("cp1", "", "done", nil)
-	w.node("w1").ObjectMeta.Annotations = said("w1", "general", "done", nil)
+	w.node("cp1", "node-role.kubernetes.io/control-plane").Annotations = said("cp1", "", "done", nil)
+	w.node("w1").Annotations = said("w1", "general", "done", nil)
 	return w
 }
 
@@ -169,6 +169,9 @@ func TestCompare(t *testing.T) {
 		"a host was swapped": {func(w *world) {
 			w.Workers[0].Hosts = []spec.Machine{{Address: "public", PrivateAddress: "ip-w2"}}
 		}, false, []string{"no Node for public"}},
+		"a host has a name": {func(w *world) {
+			w.Workers[0].Count, w.Workers[0].Hosts = 2, []spec.Machine{{Address: "one", Name: "w1"}, {Address: "two", Name: "w2"}}
+		}, false, []string{"no Node for two;"}},
 		"a host has an alias": {func(w *world) { w.Workers[0].Hosts = []spec.Machine{{Address: "alias"}} }, true, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

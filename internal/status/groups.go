@@ -57,7 +57,7 @@ func (t *tally) count(machines []Machine) {
 	// is known to be missing only if every Node is some other host's.
 	certain := len(t.hosts)-len(unmatched) == len(nodes)
 	for _, host := range unmatched {
-		if certain || host.PrivateAddress != "" {
+		if certain || host.Name != "" || host.PrivateAddress != "" {
 			t.MissingHosts = append(t.MissingHosts, host.Address)
 		}
 	}

@@ -56,6 +56,6 @@ func hasTaints(have, want []corev1.Taint) bool {
 
 // is reports whether a host of the spec is this machine, as far as the cluster knows its addresses.
 func (m Machine) is(host spec.Machine) bool {
-	address := cmp.Or(host.PrivateAddress, host.Address)
+	address := cmp.Or(host.Name, host.PrivateAddress, host.Address)
 	return address != "" && slices.ContainsFunc(m.addresses, func(a string) bool { return strings.EqualFold(a, address) })
 }
