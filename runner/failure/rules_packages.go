@@ -59,7 +59,7 @@ var packageRules = []rule{
 		match: phrases{
 			`unmet dependencies`, `held broken packages`, `held packages were changed`, `packages were downgraded and -y`,
 			`trying to overwrite '`, `conflicting requests`, `nothing provides `, `conflicts with file from package`,
-			`error: package: `,
+			`error: package: `, `packages need to be removed but remove is disabled`,
 		},
 		action: Repair, area: inPackages,
 		cause:  "the packages conflict with what is installed or held",

@@ -80,13 +80,14 @@ func (i *Installer) choose(ctx context.Context, d distribution, m manager, names
 		return nil, err
 	}
 	for _, name := range names {
-		p, found := pkg{name: name}, false
+		p := pkg{name: name}
 		switch name {
 		case Containerd:
 			if p, err = i.chooseContainerd(ctx, d, m, c, mirrored); err != nil {
 				return nil, err
 			}
 		case Kubelet, Kubeadm, Kubectl:
+			var found bool
 			if p, found = newest(c.offers, name, func(v containerd.Version) bool { return v.String() == i.Kubernetes }); !found {
 				return nil, c.lacks(name, i.Kubernetes, "check kubernetesVersion, and that any mirror is up to date")
 			}

@@ -32,7 +32,7 @@ func (n *Node) prepareContainerd(ctx context.Context) error {
 			n.log.WarnContext(ctx, "the runner sets up only containerd; give the runtime at "+n.runtime().Socket+" its proxy and mirrors yourself")
 		}
 		n.host.containerdReady = true
-		return nil
+		return n.installer().Configured()
 	}
 	version, err := c.Version(ctx)
 	if err != nil {

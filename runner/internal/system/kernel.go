@@ -77,20 +77,16 @@ func (k Kernel) Prepare(ctx context.Context) error {
 		return err
 	}
 
+	// Failures only warn: some pod networks and snapshotters do without, and kubeadm checks the rest.
 	for _, module := range k.missingModules() {
-		// Some pod networks and snapshotters do without, and kubeadm checks the rest.
 		if _, err := k.Run(ctx, "modprobe", module); err != nil {
 			k.Log.WarnContext(ctx, "the module "+module+" cannot be loaded; install the modules of this kernel if pods fail to start or to reach Services")
 		}
 	}
-	return k.apply(settings)
-}
-
-func (k Kernel) apply(settings [][2]string) error {
 	for _, setting := range settings {
 		if now := k.setting(setting[0]); now != "" && now != setting[1] {
 			if err := os.WriteFile(k.Root+"/proc/sys/"+setting[0], []byte(setting[1]+"\n"), 0o644); err != nil {
-				return err
+				k.Log.WarnContext(ctx, err.Error()+"; if this machine is a container, make that setting on its host")
 			}
 		}
 	}
