@@ -1,0 +1,26 @@
+# Prints what the machine is, and changes nothing.
+say() { printf '@joinery %s %s\n' "$1" "${2-}"; }
+has() { [ ! -e "$2" ] || say "$1" "$2"; }
+show() { [ ! -e "$2" ] || say "$1" "$(base64 <"$2" | tr -d '\n')"; }
+
+say system "$(uname -s)"
+say processor "$(uname -m)"
+say boot "$(cat "$boot_id" 2>/dev/null)"
+has systemd "$systemd"
+say service "$(systemctl is-active joinery.service 2>/dev/null)"
+[ ! -f "$runner" ] || say runner "$(sha256sum <"$runner")"
+has leaving "$leaving"
+has grant "$grant"
+
+# A runner may be at work. The last that it makes are read first, so that none is seen without those before it.
+if [ -e "$finished" ]; then
+	show done "$finished"
+	say age "$(($(date +%s) - $(date -r "$finished" +%s)))"
+fi
+for file in manifests/etcd.yaml manifests/kube-apiserver.yaml admin.conf kubelet.conf; do
+	has member "$kubernetes/$file"
+done
+show ca "$kubernetes/pki/ca.crt"
+show journal "$journal"
+show plan "$plan"
+say end
