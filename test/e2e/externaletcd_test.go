@@ -24,6 +24,7 @@ func TestExternalEtcd(t *testing.T) {
 	address := lab.WorkerAddress(9)
 	url := fmt.Sprintf("https://%s:2379", address)
 	spec := userdata.NewSpec(3, 1)
+	// The first endpoint is a member that is down.
 	spec.Extra = fmt.Sprintf(`kubeadm: {clusterConfiguration: {etcd: {external: {endpoints: ["https://%s:2379", %q], caFile: %s, certFile: %s, keyFile: %s}}}}`,
 		lab.WorkerAddress(8), url, pkiDir+etcdClientFiles[0], pkiDir+etcdClientFiles[1], pkiDir+etcdClientFiles[2])
 	c := b.newCluster(spec, t.TempDir())

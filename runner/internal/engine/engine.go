@@ -46,6 +46,7 @@ type Engine struct {
 // progress is what the engine knows of one step in this run.
 type progress struct {
 	name     string
+	poll     time.Duration
 	doneAt   time.Time
 	started  time.Time
 	failures int
@@ -85,7 +86,7 @@ func (e *Engine) next() (Step, bool) {
 	for _, step := range e.Steps() {
 		p := e.progress[step.Name]
 		if p == nil {
-			p = &progress{name: step.Name}
+			p = &progress{name: step.Name, poll: step.Poll}
 			e.progress[step.Name] = p
 		}
 		if !p.doneAt.IsZero() && (step.Done == nil || time.Since(p.doneAt) < recheckEvery) {
@@ -140,7 +141,7 @@ func (e *Engine) explain(ctx context.Context, err error) error {
 	var cause, advice string
 	if waiting, ok := errors.AsType[*Waiting](err); ok {
 		cause, advice = waiting.Error(), waiting.Advice
-		e.delay = e.jitter(pollDelay(time.Since(e.current.started), e.stalled))
+		e.delay = e.jitter(pollDelay(time.Since(e.current.started), e.current.poll, e.stalled))
 		if line, due := e.waits.line(waiting); due {
 			e.Log.InfoContext(ctx, line)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -10,7 +11,7 @@ const (
 	// maxBackOff is low because the time from the end of a fault to progress matters
 	// more than the cost of an attempt.
 	maxBackOff   = 4 * time.Second
-	fastestPoll  = 200 * time.Millisecond
+	usualPoll    = 200 * time.Millisecond
 	slowestPoll  = 2 * time.Second
 	stalledDelay = 10 * time.Second
 
@@ -27,11 +28,11 @@ func backOff(failures int, stalled bool) time.Duration {
 }
 
 // pollDelay keeps the time lost to polling a small share of the wait itself.
-func pollDelay(waited time.Duration, stalled bool) time.Duration {
+func pollDelay(waited, shortest time.Duration, stalled bool) time.Duration {
 	if stalled {
 		return stalledDelay
 	}
-	return min(max(waited/50, fastestPoll), slowestPoll)
+	return min(max(waited/50, cmp.Or(shortest, usualPoll)), slowestPoll)
 }
 
 // jitter spreads out machines that were switched on together.

@@ -13,6 +13,8 @@ type Step struct {
 	// Limit bounds one attempt. It grows when attempts run into it, so that a
 	// slow machine gets there in the end.
 	Limit time.Duration
+	// Poll is the shortest pause between two looks at what the step waits for, if not the usual one.
+	Poll time.Duration
 	// Done looks at this machine, cheaply, and reports whether there is nothing
 	// to do. It is asked again from time to time, so a step whose work has been
 	// undone is run again. Without it, a step runs once in every run of the runner.

@@ -136,6 +136,13 @@ func WithEndpoint(cluster json.RawMessage, endpoint string) (json.RawMessage, er
 	return d.raw, d.err
 }
 
+// WithEtcdEndpoint returns a ClusterConfiguration that knows one member of its external etcd.
+func WithEtcdEndpoint(cluster json.RawMessage, endpoint string) json.RawMessage {
+	d := document{raw: cluster}
+	d.set([]string{endpoint}, "etcd", "external", "endpoints") // ReadSettings has checked the shape
+	return d.raw
+}
+
 // InitConfig returns the configuration for `kubeadm init`. It holds the worker token.
 // An external etcd has no etcdToken.
 func InitConfig(docs plan.Kubeadm, node Node, workerToken, etcdToken string) ([]byte, error) {

@@ -20,13 +20,14 @@ const (
 	maxReplySize = 8 << 20
 )
 
-// Client never uses a proxy and never follows a redirect.
+// Client never uses a proxy and never follows a redirect. It honours Retry-After.
 type Client struct {
 	// Timeout bounds a request, apart from the time that its name takes to resolve.
 	Timeout time.Duration
 
 	transport *http.Transport
 	token     string
+	holdOffs  holdOffs
 }
 
 // New returns a Client. The bearer token may be empty.
@@ -59,19 +60,23 @@ func Code(err error) int {
 
 // Do sends in and fills out; either may be nil. A PATCH is a JSON merge patch.
 func (c *Client) Do(ctx context.Context, method, url string, in, out any) error {
-	ctx, cancel := withDeadline(ctx, c.Timeout)
-	defer cancel()
 	request, err := c.request(ctx, method, url, in)
 	if err != nil {
 		return err
 	}
-	reply, err := c.transport.RoundTrip(request)
+	if err := c.holdOffs.await(ctx, request.URL.Host); err != nil {
+		return err
+	}
+	ctx, cancel := withDeadline(ctx, c.Timeout)
+	defer cancel()
+	reply, err := c.transport.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		// The connections that are kept open probably went the same way.
 		c.Close()
 		return fmt.Errorf("%s %s: %w", method, url, err)
 	}
 	defer reply.Body.Close()
+	c.holdOffs.note(request.URL.Host, reply)
 
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplySize))
 	if err == nil && reply.StatusCode/100 != 2 {

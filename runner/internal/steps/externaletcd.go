@@ -27,7 +27,7 @@ func (n *Node) externalEtcdSteps() []engine.Step {
 		return nil
 	}
 	return []engine.Step{{Name: "external-etcd", Limit: limit, Run: n.awaitExternalEtcd, Done: func() bool {
-		return n.etcdSeen || n.journal.Passed(stepPreflight)
+		return n.etcdEndpoint != "" || n.journal.Passed(stepPreflight)
 	}}}
 }
 
@@ -55,6 +55,6 @@ func (n *Node) awaitExternalEtcd(ctx context.Context) error {
 				"nothing was touched; use that cluster's secrets, an empty etcd, or another etcd-prefix for the API server")
 		}
 	}
-	n.etcdSeen = true
+	n.etcdEndpoint = endpoint
 	return nil
 }

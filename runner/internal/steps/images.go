@@ -37,6 +37,9 @@ func (n *Node) pullImages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if vip := n.virtualIP(); vip != nil {
+		images = append(images, vip.Image)
+	}
 	if !n.isControlPlane() {
 		images = slices.DeleteFunc(images, func(image string) bool {
 			return !strings.Contains(image, "/kube-proxy:") && !isPause(image)

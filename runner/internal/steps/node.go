@@ -62,13 +62,16 @@ type Node struct {
 	joiner                    *membership.Joiner
 
 	// What this run has seen for itself. None of it is trusted across a restart.
-	resuming, pulled, clusterSeen, nameFree, kubeletSeen, admitted, etcdSeen bool
+	resuming, pulled, clusterSeen, nameFree, kubeletSeen, admitted bool
+	// etcdEndpoint is a member of the external etcd that was healthy.
+	etcdEndpoint string
 
 	host     hostState
 	progress progressState
 	addons   *addon.Applier
 
 	kubeletRestarted time.Time
+	kubeletHurried   bool
 	bootstrapRenewed time.Time
 	kubeletPID       steady.Watch
 	tokenRefused     steady.Watch

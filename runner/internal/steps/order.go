@@ -27,27 +27,36 @@ const (
 	// limit is many times what a phase takes, and far less than kubeadm's own timeouts.
 	limit     = 45 * time.Second
 	pullLimit = 10 * time.Minute
+
+	// eager is for a control plane's cheap looks: there are few such machines, and the cluster waits for them.
+	eager = 75 * time.Millisecond
+	// patient is for workers, of which thousands may be waiting for one API server.
+	patient = time.Second
 )
 
 // Steps returns the steps for this machine, as far as they are decided.
 func (n *Node) Steps() []engine.Step {
+	poll := eager
+	if !n.isControlPlane() {
+		poll = patient
+	}
 	var (
 		resume    = engine.Step{Name: "resume", Limit: limit, Run: n.resume, Done: func() bool { return !n.resuming }}
 		secrets   = engine.Step{Name: "secrets", Limit: n.secretsLimit(), Run: n.fetchSecrets, Done: n.hasSecrets}
 		identity  = engine.Step{Name: "identity", Limit: limit, Run: n.findIdentity}
 		images    = engine.Step{Name: "images", Limit: pullLimit, Run: n.pullImages, Done: n.hasImages}
 		decide    = engine.Step{Name: "decide", Limit: limit, Run: n.decide, Done: n.decided}
-		cluster   = engine.Step{Name: "cluster", Limit: limit, Run: n.awaitCluster, Done: n.hasCluster}
+		cluster   = engine.Step{Name: "cluster", Limit: limit, Poll: poll, Run: n.awaitCluster, Done: n.hasCluster}
 		name      = engine.Step{Name: "name", Limit: limit, Run: n.claimName, Done: n.hasName}
 		preflight = engine.Step{Name: stepPreflight, Limit: limit, Run: n.preflight, Done: n.passed(stepPreflight)}
 		prepare   = engine.Step{Name: stepPrepare, Limit: limit, Run: n.prepare, Done: n.prepared}
 		kubelet   = engine.Step{Name: stepKubeletStart, Limit: limit, Run: n.startKubelet, Done: n.kubeletStarted}
 		joinEtcd  = engine.Step{Name: "join-etcd", Limit: membership.AttemptLimit, Run: n.joinEtcd, Done: n.inEtcd}
-		apiServer = engine.Step{Name: "api-server", Limit: limit, Run: n.awaitAPIServer}
-		configure = engine.Step{Name: stepConfigure, Limit: limit, Run: n.configure, Done: n.passed(stepConfigure)}
+		apiServer = engine.Step{Name: "api-server", Limit: limit, Poll: poll, Run: n.awaitAPIServer}
+		configure = engine.Step{Name: stepConfigure, Limit: limit, Poll: poll, Run: n.configure, Done: n.passed(stepConfigure)}
 		publish   = engine.Step{Name: stepPublish, Limit: limit, Run: n.publish, Done: n.passed(stepPublish)}
 		bootstrap = engine.Step{Name: stepKubeletBootstrap, Limit: limit, Run: n.bootstrapKubelet, Done: n.kubeletBootstrapped}
-		mark      = engine.Step{Name: stepMark, Limit: limit, Run: n.markControlPlane, Done: n.passed(stepMark)}
+		mark      = engine.Step{Name: stepMark, Limit: limit, Poll: poll, Run: n.markControlPlane, Done: n.passed(stepMark)}
 	)
 	type steps = []engine.Step
 

@@ -45,7 +45,12 @@ func (n *Node) initPhases(ctx context.Context, names ...string) error {
 	if n.runsEtcd() {
 		etcdToken = n.journal.State().EtcdToken
 	}
-	config, err := kubeadm.InitConfig(n.plan.Kubeadm, n.kubeadmNode(), n.plan.Secrets.WorkerToken, etcdToken)
+	docs := n.plan.Kubeadm
+	if !n.runsEtcd() && !n.journal.Passed(stepPreflight) {
+		// kubeadm's checks fail unless every endpoint answers, though a quorum is enough.
+		docs.Cluster = kubeadm.WithEtcdEndpoint(docs.Cluster, n.etcdEndpoint)
+	}
+	config, err := kubeadm.InitConfig(docs, n.kubeadmNode(), n.plan.Secrets.WorkerToken, etcdToken)
 	if err != nil {
 		return engine.Stop(err.Error(), "generate the userdata again")
 	}

@@ -19,6 +19,7 @@ func (n *Node) preflight(ctx context.Context) error {
 		}
 	}
 	if err := n.phases(ctx, "preflight"); err != nil {
+		n.etcdEndpoint = ""
 		_ = n.journal.Update(reconsider) // if it cannot be written, the next start does it
 		return err
 	}
