@@ -20,9 +20,10 @@ import (
 
 // Service is one of the depot's web servers.
 type Service struct {
-	handler http.Handler
-	log     *log.Logger
-	down    atomic.Bool
+	handler  http.Handler
+	log      *log.Logger
+	down     atomic.Bool
+	throttle throttle
 
 	mu       sync.Mutex
 	requests []Request
@@ -66,7 +67,7 @@ func (s *Service) answer(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "down for maintenance", http.StatusServiceUnavailable)
 		return
 	}
-	s.handler.ServeHTTP(w, r)
+	s.handler.ServeHTTP(s.throttle.wrap(w, request.From), r)
 }
 
 func (d *Depot) serve(name string, addr netip.Addr, handler http.Handler) (*Service, error) {

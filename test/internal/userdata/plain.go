@@ -3,6 +3,7 @@
 package userdata
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,26 +17,55 @@ import (
 // PlainExitPath holds kubeadm's exit code once it has ended on a machine booted from [Plain].
 const PlainExitPath = "/var/log/kubeadm.exit"
 
+// Lines that a machine booted from [Plain] prints around kubeadm.
+const (
+	PlainBooted = "plain: booted"
+	PlainBegan  = "plain: kubeadm begins"
+	PlainEnded  = "plain: kubeadm ends"
+)
+
+// PlainTurnPath lets a joiner go on under [PlainOptions.TakeTurns], once it exists.
+const PlainTurnPath = "/turn"
+
+// awaitTurn starts no process while it waits, so that it takes no time from the other machines.
+const awaitTurn = "bash -c 'exec 3<> <(:); until [ -e " + PlainTurnPath + " ]; do read -t 0.02 -u 3; done'; "
+
+// PlainOptions vary [PlainWith].
+type PlainOptions struct {
+	TakeTurns bool
+	// ImageRepository, if set, is where kubeadm pulls from.
+	ImageRepository string
+	// Token is random if empty.
+	Token string
+}
+
 type object = map[string]any
 
 // Plain returns userdata that runs `kubeadm init` or `kubeadm join` once under
 // runcmd, with token discovery and uploaded certificates. It sets no pool taints.
-func Plain(spec Spec) (Set, error) {
+func Plain(spec Spec) (Set, error) { return PlainWith(spec, PlainOptions{}) }
+
+// PlainWith is [Plain] with options.
+func PlainWith(spec Spec, options PlainOptions) (Set, error) {
 	random := strings.ToLower(rand.Text())
-	token := random[:6] + "." + random[6:22]
+	token := cmp.Or(options.Token, random[:6]+"."+random[6:22])
+	pull := "Never"
+	if options.ImageRepository != "" {
+		pull = "IfNotPresent"
+	}
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // never fails
 	certificateKey := fmt.Sprintf("%x", key)
 
 	var errs []error
 	run := func(verb string, docs ...object) []byte {
-		data, err := runKubeadm(verb, docs)
+		data, err := runKubeadm(verb, docs, options.TakeTurns && verb == "join")
 		errs = append(errs, err)
 		return data
 	}
 	join := func(fields object) []byte {
 		doc := kubeadmDoc("JoinConfiguration", object{
-			"nodeRegistration": object{"imagePullPolicy": "Never"},
+			"nodeRegistration": object{"imagePullPolicy": pull},
 			// The CA does not exist until init has run, so there is no hash to pin.
 			"discovery": object{"bootstrapToken": object{"apiServerEndpoint": spec.Endpoint, "token": token, "unsafeSkipCAVerification": true}},
 		})
@@ -48,12 +78,13 @@ func Plain(spec Spec) (Set, error) {
 			kubeadmDoc("InitConfiguration", object{
 				"bootstrapTokens":  []object{{"token": token}},
 				"certificateKey":   certificateKey,
-				"nodeRegistration": object{"imagePullPolicy": "Never"},
+				"nodeRegistration": object{"imagePullPolicy": pull},
 			}),
 			kubeadmDoc("ClusterConfiguration", object{
 				"kubernetesVersion":    "v" + spec.Kubernetes,
 				"controlPlaneEndpoint": spec.Endpoint,
 				"networking":           object{"podSubnet": "10.244.0.0/16"},
+				"imageRepository":      options.ImageRepository,
 				"dns":                  object{"disabled": true},
 			}),
 			object{"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyConfiguration", "conntrack": object{"maxPerCore": 0}},
@@ -78,7 +109,7 @@ func kubeadmDoc(kind string, fields object) object {
 	return fields
 }
 
-func runKubeadm(verb string, docs []object) ([]byte, error) {
+func runKubeadm(verb string, docs []object, waits bool) ([]byte, error) {
 	var config []string
 	for _, doc := range docs {
 		text, err := yaml.MarshalWithOptions(doc, yaml.JSON())
@@ -88,9 +119,14 @@ func runKubeadm(verb string, docs []object) ([]byte, error) {
 		config = append(config, string(text))
 	}
 	const path = "/etc/kubeadm.yaml"
+	script := "echo " + PlainBooted + "; "
+	if waits {
+		script += awaitTurn
+	}
+	script += fmt.Sprintf("echo %s; kubeadm %s --config %s; echo $? >%s; echo %s", PlainBegan, verb, path, PlainExitPath, PlainEnded)
 	text, err := yaml.MarshalWithOptions(object{
 		"write_files": []object{{"path": path, "permissions": "0600", "content": strings.Join(config, "---\n")}},
-		"runcmd":      []string{fmt.Sprintf("kubeadm %s --config %s; echo $? >%s", verb, path, PlainExitPath)},
+		"runcmd":      []string{script},
 	}, yaml.JSON())
 	return append([]byte("#cloud-config\n"), text...), err
 }

@@ -1,0 +1,69 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/joinery/joinery/test/internal/figures"
+)
+
+// The tests named TestBench measure. They fail only if something does not work, never on a figure.
+var (
+	runs        = flag.Int("bench.runs", 5, "how often to measure each thing")
+	timelineSVG = flag.String("bench.svg", "", "where to draw the timelines of 3 + 2")
+)
+
+// figure prints a result, so that it can be found among the lab's lines.
+func figure(format string, args ...any) { fmt.Printf("FIGURE "+format+"\n", args...) }
+
+func TestBenchThreePlusTwo(t *testing.T) {
+	timelines := compare(t, "3 + 2", shape{controlPlanes: 3}, byJoinery, asDocumented, allAtOnce)
+	if *timelineSVG != "" {
+		if err := os.WriteFile(*timelineSVG, []byte(figures.SVG(timelines)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestBenchFivePlusTwo(t *testing.T) {
+	compare(t, "5 + 2", shape{controlPlanes: 5}, byJoinery, asDocumented)
+}
+
+func TestBenchThrottled(t *testing.T) {
+	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, byJoinery, asDocumented)
+}
+
+// compare brings one shape up in each way in turn, and returns each way's median run. The first is set against the rest.
+func compare(t *testing.T, title string, s shape, ways ...way) (typical []figures.Timeline) {
+	t.Helper()
+	seconds, timelines := make([]figures.Series, len(ways)), make([][]figures.Timeline, len(ways))
+	for round := range *runs {
+		for turn := range ways {
+			// Each round starts with another way, so that none always follows the same one.
+			i := (round + turn) % len(ways)
+			ok := t.Run(fmt.Sprint(ways[i], " ", round+1), func(t *testing.T) {
+				timeline := ways[i].bringUp(t, s)
+				t.Log(timeline)
+				seconds[i], timelines[i] = append(seconds[i], timeline.Seconds), append(timelines[i], timeline)
+			})
+			if !ok {
+				t.FailNow()
+			}
+		}
+	}
+	for i, w := range ways {
+		figure("%s, %s, in seconds: %s", title, w, seconds[i])
+		typical = append(typical, timelines[i][seconds[i].Typical()])
+	}
+	for i, w := range ways[1:] {
+		figure("%s, %s against %s: %.2f", title, ways[0], w, seconds[0].Median()/seconds[i+1].Median())
+	}
+	for _, timeline := range typical {
+		fmt.Println(timeline)
+	}
+	return typical
+}
