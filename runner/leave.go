@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/joinery/joinery/runner/internal/console"
 	"github.com/joinery/joinery/runner/internal/durable"
@@ -20,6 +21,14 @@ import (
 type service interface {
 	Property(ctx context.Context, name string) (string, error)
 	Do(ctx context.Context, verb string) error
+}
+
+// oneLine puts all of a failure on the last line, where `joinery reset` looks for it.
+func oneLine(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; "))
 }
 
 // leave takes the machine out of its cluster.
@@ -83,14 +92,14 @@ func (c cli) depart(ctx context.Context, p *plan.Plan, j *journal.Journal, admin
 	endpointErr := c.files.fillEndpoint(p)
 	node, err := steps.New(ctx, p, j, console.New(c.stderr, redactor), redactor)
 	switch err = errors.Join(endpointErr, err); {
-	case !steps.Built(j) && err != nil:
-		return nil // every run has stopped on the same error, before its first step
-	case !steps.Built(j):
+	case err == nil && steps.Built(j):
+		return node.Leave(ctx, admin, options)
+	case err == nil:
 		return node.Abandon(ctx)
-	case err != nil:
+	case steps.Built(j):
 		return err
 	default:
-		return node.Leave(ctx, admin, options)
+		return nil // every run has stopped on the same error, before its first step
 	}
 }
 

@@ -98,7 +98,7 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 	case "leave":
 		options := newLeaveFlags(flags)
 		validate = options.validate
-		command = func(ctx context.Context) error { return c.leave(ctx, *options) }
+		command = func(ctx context.Context) error { return oneLine(c.leave(ctx, *options)) }
 	case "version", "--version":
 		command = func(context.Context) error {
 			_, err := fmt.Fprintln(c.stdout, "joinery-runner", version.Number)

@@ -160,7 +160,11 @@ func TestLeaveAsLearnerAndWithVirtualIP(t *testing.T) {
 	spec := userdata.NewSpec(3, 0)
 	spec.Endpoint, spec.Extra = vip+":6443", "{controlPlane: {virtualIP: {address: "+vip+"}}}"
 	c := b.newCluster(spec, t.TempDir())
-	cp1, cp2, cp3 := c.machine("cp1"), c.machine("cp2"), c.machine("cp3")
+	c.destroy(c.machine("cp2"))
+	cp2 := c.add(lab.MachineSpec{
+		Name: "cp2", Address: lab.ControlPlaneAddress(2), Userdata: c.set.ControlPlane, Volumes: map[string]int64{"/var/lib/etcd": 400 << 20},
+	}, nil)
+	cp1, cp3 := c.machine("cp1"), c.machine("cp3")
 	release := c.holdBack(cp3)
 	c.start()
 	c.cue(cp2, "joinery: done")
@@ -203,6 +207,8 @@ func TestLeaveAsLearnerAndWithVirtualIP(t *testing.T) {
 	t.Log("the last one, whose kube-vip is killed with the address still on")
 	c.runnerLeave(cp2, "--destroy-cluster", "", 0)
 	c.assertLeft(cp2)
+	c.run(cp2, "mountpoint", "/var/lib/etcd")
+	c.assertDataKept(cp2)
 	if holds(cp2) {
 		t.Error("the address is still there")
 	}

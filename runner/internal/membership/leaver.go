@@ -52,8 +52,13 @@ const (
 
 // Survey changes nothing, and takes no lock. Its error explains Needed, Last and Unknown.
 func (l *Leaver) Survey(ctx context.Context) (Stake, error) {
-	state, _ := l.j.Lock.Look(ctx) // etcd can be judged without the API; Attempt looks again
-	f, d := l.consider(ctx, state.Condemned)
+	f, d := l.consider(ctx, nil)
+	// Not sooner: a look creates a missing lock, which would tell joiners that a founding is complete.
+	if d.action == remove {
+		state, _ := l.j.Lock.Look(ctx) // etcd can be judged without the API, and Attempt looks again
+		f.condemned = state.Condemned
+		d = decideLeave(f)
+	}
 	switch {
 	case d.action == absent, d.action == remove && d.member.Learner:
 		return NoVote, nil

@@ -149,7 +149,8 @@ func (d *departure) Observe(ctx context.Context) leave.Facts {
 	}
 	if facts.API == nil && d.isControlPlane() {
 		if facts.API = d.findRelief(ctx); facts.API != nil && !d.runsEtcd() {
-			facts.Stake, facts.Why = membership.Last, membership.ErrLastVoter
+			facts.Stake, facts.Why = membership.Last, engine.Stop(
+				"no other API server answers, so this is the last control plane", "bring another up first, or pass --destroy-cluster")
 		}
 	}
 	return facts
