@@ -29,7 +29,7 @@ var (
 	ErrNoQuorum = errors.New("etcd has no quorum")
 	// ErrUnreachable means that no member answers.
 	ErrUnreachable = errors.New("no etcd member answers")
-	// ErrTooSoon is etcd's refusal to grow until its members have been connected for five seconds.
+	// ErrTooSoon is etcd's refusal to change until its members have been connected for five seconds.
 	ErrTooSoon = errors.New("etcd's members have not been connected to each other for long enough")
 )
 
@@ -218,8 +218,11 @@ func (c *Client) Remove(ctx context.Context, m Member) error {
 		ID string `json:"ID"`
 	}{m.ID}
 	err := c.call(ctx, c.voter, "/v3/cluster/member/remove", request, nil)
-	if err != nil && strings.Contains(err.Error(), "member not found") {
+	switch {
+	case err != nil && strings.Contains(err.Error(), "member not found"):
 		return nil
+	case err != nil && strings.Contains(err.Error(), "unhealthy cluster"):
+		return fmt.Errorf("%w: %w", ErrTooSoon, err)
 	}
 	return err
 }

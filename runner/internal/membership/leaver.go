@@ -1,16 +1,22 @@
 package membership
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/etcd"
 	"github.com/joinery/joinery/runner/internal/lock"
 )
 
-// leaveCap bounds a leaver's hold, most of which is its API server's shutdown.
-const leaveCap = 2 * time.Minute
+const (
+	// leaveCap bounds a leaver's hold, most of which is its API server's shutdown.
+	leaveCap = 2 * time.Minute
+	// connectedFor is how long etcd wants its members connected before it removes one.
+	connectedFor = 5 * time.Second
+)
 
 // Retirer is what leaving needs beyond joining.
 type Retirer interface {
@@ -94,7 +100,10 @@ func (l *Leaver) Attempt(ctx context.Context) error {
 	}
 	_, d := l.consider(ctx, state.Condemned)
 	if d.action == remove {
-		if err := l.j.hold(ctx, state, l.work); err != nil {
+		if err := l.j.hold(ctx, state, l.work); errors.Is(err, etcd.ErrTooSoon) {
+			// Without the lock, and so that the next hold need not be one of many.
+			return cmp.Or(engine.Sleep(ctx, connectedFor), errLookAgain)
+		} else if err != nil {
 			return err
 		}
 		if _, d = l.consider(ctx, nil); d.action != absent {
