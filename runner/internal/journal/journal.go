@@ -84,7 +84,7 @@ func parse(data []byte) (State, error) {
 		return State{}, fmt.Errorf("has version %d, but this runner reads up to version %d; install the newer runner again",
 			state.Version, version)
 	}
-	if err != nil || state.Version < 1 || state.ID == "" {
+	if err != nil || state.Version < 1 || state.ID == "" || !slices.Contains([]Decision{"", Found, Join}, state.Decision) {
 		return State{}, errors.New("is damaged, and without it the runner cannot tell what it has done here; restore it, or replace the machine")
 	}
 	return state, nil
