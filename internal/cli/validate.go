@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,8 +17,10 @@ func validateCommand() *cli.Command {
 		Usage:       "report every problem in a spec",
 		ArgsUsage:   "SPEC",
 		Description: "Example: joinery validate cluster.yaml --strict",
-		Flags:       []cli.Flag{endpointOption(), strictOption(), jsonOption()},
-		Action:      validate,
+		Flags: []cli.Flag{
+			endpointOption(), &cli.StringFlag{Name: secretsFlag, Usage: "also check the cluster's secrets in `FILE`"}, strictOption(), jsonOption(),
+		},
+		Action: validate,
 	}
 }
 
@@ -32,16 +36,35 @@ func validate(c *cli.Context) error {
 	if err != nil && (!invalid || !c.Bool(jsonFlag)) {
 		return err
 	}
+	verdict := errBadSpec
 	if !invalid {
-		problems = spec.Warnings()
+		problems, verdict = spec.Warnings(), checkSecrets(c, spec)
 	}
 	if !c.Bool(jsonFlag) {
-		printWarnings(c, problems)
+		if printWarnings(c, problems); verdict != nil {
+			return verdict
+		}
 		_, err := fmt.Fprintf(c.App.Writer, "%s is valid\n", displayName(c.Args().First()))
 		return err
 	}
-	if err := printJSON(c, validation{Version: 1, Valid: !invalid, Problems: problems}); err != nil || !invalid {
+	if !invalid && verdict != nil {
+		problems = append(problems, generator.Problem{Severity: generator.Error, File: c.String(secretsFlag), Message: verdict.Error()})
+	}
+	return cmp.Or(printJSON(c, validation{Version: 1, Valid: verdict == nil, Problems: problems}), verdict)
+}
+
+// checkSecrets makes the checks that generate would, if a secrets file is named. It never writes one.
+func checkSecrets(c *cli.Context, spec *generator.Spec) error {
+	if !c.IsSet(secretsFlag) {
+		return nil
+	}
+	path, err := secretsPath(c, spec)
+	if err != nil {
 		return err
 	}
-	return errBadSpec
+	file, err := openSecrets(c, path, spec, time.Now())
+	if err == nil && file.isNew {
+		return fmt.Errorf("there are no secrets at %s; correct the name, or leave out --%s until generate has made them", path, secretsFlag)
+	}
+	return err
 }

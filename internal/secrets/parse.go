@@ -5,6 +5,8 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,9 +17,15 @@ import (
 
 const restore = "restore the file from a backup"
 
+// encrypted matches what SOPS, Ansible Vault, age, GnuPG and git-crypt make of a file.
+var encrypted = regexp.MustCompile(`^(\$ANSIBLE_VAULT;|age-encryption\.org/|-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)|\x00GITCRYPT)|(?m:^\s*"?\w+"?: "?ENC\[AES256_GCM,)`)
+
 // Parse reads a secrets file and checks that its keys are whole. Its errors
 // never quote the file, any word of which may be a secret.
 func Parse(source []byte) (*Secrets, error) {
+	if encrypted.Match(source) {
+		return nil, errors.New("the file is encrypted; decrypt it, and name the result with --secrets")
+	}
 	doc, ok := yamldoc.Parse(source)
 	if !ok {
 		return nil, damaged(doc)
@@ -37,13 +45,16 @@ func Parse(source []byte) (*Secrets, error) {
 }
 
 func damaged(doc *yamldoc.Document) error {
-	switch first := doc.Problems()[0]; {
+	problems := slices.DeleteFunc(doc.Problems(), func(p yamldoc.Problem) bool { return p.Warning })
+	switch first := problems[0]; {
 	case first.Line == 0:
 		return errors.New("too large to be a secrets file")
 	case strings.TrimSpace(doc.Text()) == "":
 		return errors.New("the file is empty; " + restore + ", or remove it to have new secrets made")
 	case first.Path == "foundUntil":
 		return fmt.Errorf("line %d: foundUntil is not a time such as 2030-01-31T12:00:00Z", first.Line)
+	case first.Cause != "":
+		return fmt.Errorf("line %d: %s (if the file was not edited, %s)", first.Line, first.Cause, restore)
 	default:
 		return fmt.Errorf("line %d is damaged, or is not part of a secrets file; %s", first.Line, restore)
 	}

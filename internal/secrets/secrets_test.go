@@ -58,10 +58,17 @@ func TestDamageIsNamedAndNeverQuoted(t *testing.T) {
 		{replace("version: 1", "version: 2"), "upgrade joinery"},
 		{s.Text()[:len(s.Text())-100], "serviceAccountKey is missing or damaged"},
 		{replace(s.WorkerToken, s.WorkerToken+"x"), "workerToken is missing or damaged"},
-		{replace("workerToken: "+s.WorkerToken, s.WorkerToken+": x"), "line 6 is damaged"},
+		{replace("workerToken: "+s.WorkerToken, s.WorkerToken+": x"), "line 6: unknown field"},
 		{replace("    "+line(s.CA.Key, 1), line(s.CA.Key, 1)), "is damaged"},
 		{replace(line(s.EtcdCA.Cert, 4), line(s.CA.Cert, 4)), "etcdCA.cert is"},
 		{replace(line(s.CA.Key, 1), line(s.EtcdCA.Key, 1)), "ca.key does not belong to ca.cert"},
+		{replace("    "+line(s.CA.Key, 1), "\t"+line(s.CA.Key, 1)), "tabs for indentation"},
+		{s.Text() + "workerToken: " + s.WorkerToken, "already set on line 6"},
+		{s.Text() + "---\n" + s.Text(), "a second document"},
+		{replace(s.WorkerToken, "“"+s.WorkerToken+"”"), "line 6: curly quotes"},
+		{replace("workerToken", "WorkerToken"), `line 6: unknown field; did you mean "workerToken"?`},
+		{replace(s.WorkerToken, "ENC[AES256_GCM,data:a,type:str]"), "the file is encrypted"},
+		{"$ANSIBLE_VAULT;1.1;AES256\n6162", "the file is encrypted"},
 		{replace("2030-01-31T13:00:00Z", "tomorrow"), "foundUntil is not a time"},
 	} {
 		_, err := Parse([]byte(c.text))

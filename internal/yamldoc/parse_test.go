@@ -175,8 +175,8 @@ func TestOrdinaryCommentsDrawNoWarning(t *testing.T) {
 
 func TestWarningsCannotCrowdOutAnError(t *testing.T) {
 	doc, _ := Parse([]byte("a: b\n"))
-	for range 3 * maxProblems {
-		doc.At("a").Warnf("doubtful")
+	for i := range 3 * maxProblems {
+		doc.At("a").Warnf("doubt %d", i)
 	}
 	doc.At("a").Errorf("%s is wrong; fix it", strings.Repeat("é", MaxSize))
 	problems := doc.Problems()

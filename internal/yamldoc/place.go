@@ -119,8 +119,19 @@ func (p Place) report(warning bool, at *Node, format string, args []any) {
 	if slices.ContainsFunc(p.paths, func(path string) bool { return p.doc.faulty[path] }) {
 		return
 	}
-	p.doc.add(Problem{Warning: warning, Line: at.Line, Column: at.Column, Path: p.Path(), Message: fmt.Sprintf(format, args...)})
+	problem := Problem{Warning: warning, Line: at.Line, Column: at.Column, Path: p.Path(), Message: fmt.Sprintf(format, args...)}
+	if len(args) == 1 {
+		if _, ok := args[0].(ownWords); ok {
+			problem.Cause = problem.Message
+		}
+	}
+	p.doc.add(problem)
 }
+
+// ownWords is a complaint that quotes nothing from the file.
+type ownWords string
+
+func (w ownWords) Error() string { return string(w) }
 
 func shorten(text string) string {
 	const limit = 320 // above the longest label key

@@ -26,7 +26,7 @@ func (n *Node) Bool() (value, ok bool) {
 const curlyQuotes = "“”‘’„«"
 
 // ErrCurlyQuotes is the complaint about a scalar that is [Node.CurlyQuoted].
-var ErrCurlyQuotes = errors.New(`curly quotes would become part of the text; use straight ones (")`)
+var ErrCurlyQuotes error = ownWords(`curly quotes would become part of the text; use straight ones (")`)
 
 // CurlyQuoted reports whether a word processor seems to have replaced a scalar's quotes.
 func (n *Node) CurlyQuoted() bool {

@@ -16,7 +16,7 @@ func (p Place) unknown(field Field, known map[string]reflect.Type) {
 		return
 	}
 	names := slices.Sorted(maps.Keys(known))
-	p.Field(field).KeyErrorf("unknown field; %s", Suggest(field.Key.Text, names))
+	p.Field(field).KeyErrorf("unknown field; %s", ownWords(Suggest(field.Key.Text, names)))
 	// A misspelt field need not also be reported as missing.
 	if meant, ok := closest(field.Key.Text, names); ok && !p.At(meant).Exists() {
 		p.doc.faulty[p.At(meant).Path()] = true
