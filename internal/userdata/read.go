@@ -14,12 +14,21 @@ import (
 )
 
 // MaxSize bounds what [Read] accepts and what it unpacks, in bytes.
-const MaxSize = 64 << 20
+// It is several times what an embedded runner and the largest spec come to.
+const MaxSize = 32 << 20
+
+// The mail and MIME readers would take seconds over millions of headers or parts.
+const (
+	maxHeader = 64 << 10
+	maxParts  = 100
+)
 
 var (
 	errForeign = errors.New("this is not userdata that joinery generated")
 	errDamaged = errors.New("the userdata is cut off or damaged; generate it again")
-	errTooBig  = fmt.Errorf("the userdata is larger than the limit of %d MiB", MaxSize>>20)
+	errMarked  = errors.New("this was saved as UTF-16 or with a byte-order mark, as by PowerShell's >, so cloud-init would ignore it; " +
+		"use the file as generate wrote it")
+	errTooBig = fmt.Errorf("the userdata is larger than the limit of %d MiB", MaxSize>>20)
 )
 
 // Read takes apart what [Message.Text] made, whether it is plain, compressed or in base64.
@@ -32,18 +41,25 @@ func Read(data []byte) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(message, []byte(mark)) {
+			return nil, errMarked
+		}
+	}
 	parts, err := readParts(withoutOutscaleSection(message))
 	if err != nil {
 		return nil, err
 	}
-	// cloud-init undoes foreign line ends in a script, so they do no harm.
-	c, err := readLauncher(strings.ReplaceAll(parts[launcherType], "\r\n", "\n"))
+	c, err := readLauncher(lines(parts[launcherType]))
 	if err != nil {
 		return nil, err
 	}
-	c.CloudConfig = parts[cloudConfigType]
+	c.CloudConfig = lines(parts[cloudConfigType])
 	return c, nil
 }
+
+// lines undoes foreign line ends, as cloud-init does.
+func lines(part []byte) string { return strings.ReplaceAll(string(part), "\r\n", "\n") }
 
 // unwrap undoes base64 and then gzip, each if it is there.
 func unwrap(data []byte) ([]byte, error) {
@@ -68,17 +84,18 @@ func unwrap(data []byte) ([]byte, error) {
 
 // readParts returns each part's body by its type. The library's errors are
 // dropped, since they quote lines that may hold secrets.
-func readParts(data []byte) (map[string]string, error) {
-	message, err := mail.ReadMessage(bytes.NewReader(data))
+func readParts(data []byte) (map[string][]byte, error) {
+	head, rest := data[:min(len(data), maxHeader)], data[min(len(data), maxHeader):]
+	message, err := mail.ReadMessage(bytes.NewReader(head))
 	if err != nil {
 		return nil, errForeign
 	}
 	if _, params, _ := mime.ParseMediaType(message.Header.Get("Content-Type")); params["boundary"] != boundary {
 		return nil, errForeign
 	}
-	parts := map[string]string{}
-	reader := multipart.NewReader(message.Body, boundary)
-	for {
+	parts := map[string][]byte{}
+	reader := multipart.NewReader(io.MultiReader(message.Body, bytes.NewReader(rest)), boundary)
+	for range maxParts {
 		part, err := reader.NextPart()
 		if err == io.EOF { //nolint:errorlint // A wrapped EOF means that the message is cut off.
 			return parts, nil
@@ -90,6 +107,7 @@ func readParts(data []byte) (map[string]string, error) {
 		if err != nil {
 			return nil, errDamaged
 		}
-		parts[part.Header.Get("Content-Type")] = string(body)
+		parts[part.Header.Get("Content-Type")] = body
 	}
+	return nil, errForeign
 }
