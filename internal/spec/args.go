@@ -2,6 +2,7 @@ package spec
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
+var flagSyntax = regexp.MustCompile(`^[\w.-]+$`)
+
 func checkArgs(list yamldoc.Place, args []v1beta4.Arg, reserved []reservedArg) {
 	for i, arg := range args {
 		at := list.Index(i).At("name")
@@ -21,9 +24,11 @@ func checkArgs(list yamldoc.Place, args []v1beta4.Arg, reserved []reservedArg) {
 			at.Errorf("kubeadm adds the hyphens; remove them")
 		case strings.ContainsAny(arg.Name, "= \t\n"):
 			at.Errorf("expected a flag's name alone; put the rest under value")
+		case !flagSyntax.MatchString(arg.Name):
+			at.Errorf("%+q is not a flag's name, which has only letters, digits and plain hyphens", arg.Name)
 		}
-		if strings.ContainsRune(arg.Name+arg.Value, 0) {
-			list.Index(i).Errorf("an argument cannot hold a NUL character; remove it")
+		if strings.ContainsRune(arg.Value, 0) {
+			list.Index(i).At("value").Errorf("an argument cannot hold a NUL character; remove it")
 		}
 		for _, rule := range reserved {
 			if rule.matches(arg) {
