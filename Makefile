@@ -1,7 +1,7 @@
 E2E := go test -tags e2e -v -timeout 4h ./test/e2e
 VERSIONS := 1.31.4 1.32.3 1.33.4 1.34.3 source
 
-.PHONY: build release test lint e2e e2e-short faults faults-plain chaos versions lab clean
+.PHONY: build release test lint e2e e2e-short faults faults-plain chaos versions bench lab clean
 
 build: ## bin/joinery, which compiles the runner when it first needs it
 	go build -o bin/ ./cmd/joinery
@@ -23,7 +23,7 @@ lint: ## Needs golangci-lint 2
 
 e2e: ## Bring-up, reboots, secrets, deliveries, clouds, and the lab's own tests
 	$(E2E) -count 5 -run '^TestAllAtOnce$$'
-	$(E2E) -count 1 -skip '^Test(AllAtOnce|Fault|Plain|Chaos)'
+	$(E2E) -count 1 -skip '^Test(AllAtOnce|Fault|Plain|Chaos|Bench)'
 
 e2e-short: ## What CI runs
 	$(E2E) -count 1 -run '^Test(NoSecretInLogs|RebootMidJoin|DeferredByOpenTofu|FaultI1|FaultHolderFrozen|FaultIncurable)'
@@ -39,6 +39,10 @@ chaos: ## Twenty bring-ups under random faults
 
 versions: ## Five bring-ups on each version of Kubernetes
 	for version in $(VERSIONS); do JOINERY_LAB_KUBERNETES=$$version $(E2E) -count 5 -run '^TestAllAtOnce$$' || exit; done
+
+bench: ## Joinery against plain kubeadm, a fleet, and generate. Keep the host quiet.
+	mkdir -p bin
+	$(E2E) -count 1 -run '^TestBench' -bench.svg $(CURDIR)/bin/timeline.svg
 
 lab: ## A cluster to play with, until Ctrl-C
 	go run ./test/cmd/lab up

@@ -37,6 +37,14 @@ func deliveryOf(runner userdata.Runner) string {
 	return spec.DeliveryPreinstalled
 }
 
+// mayFit spares compressing all of a runner whose first part is already too large for the platform.
+func mayFit(s *Spec, runner []byte) bool {
+	target, _ := platform.Lookup(s.Platform())
+	part := runner[:min(len(runner), 4*target.Limit)]
+	// The margin is for a runner whose rest compresses to nothing.
+	return target.Fits(len(userdata.Gzip(part)) * 9 / 10)
+}
+
 // runnerChoices returns, for each architecture in use, the deliveries to try in order.
 func runnerChoices(s *Spec, runners Runners) (map[string][]userdata.Runner, error) {
 	want := s.spec.Runner
@@ -59,7 +67,7 @@ func runnerChoices(s *Spec, runners Runners) (map[string][]userdata.Runner, erro
 	choices := map[string][]userdata.Runner{}
 	for _, architecture := range s.spec.ArchitecturesInUse() {
 		var list []userdata.Runner
-		if embed {
+		if embed && (!fetch || mayFit(s, runners[architecture])) {
 			list = append(list, userdata.Embed(want.Path, architecture, runners[architecture]))
 		}
 		if fetch {

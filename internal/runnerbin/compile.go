@@ -19,37 +19,52 @@ import (
 // it is an eighth smaller, and a program that mostly waits loses nothing by that.
 var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w -buildid="}
 
-func compile(ctx context.Context, architecture string, progress io.Writer) ([]byte, error) {
+// compile returns the runners from the cache, or else builds them. The source is
+// unpacked only for a build, since that would take most of a run's time.
+func compile(ctx context.Context, architectures []string, progress io.Writer) (map[string][]byte, error) {
 	module, err := os.MkdirTemp("", "joinery-runner-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(module)
-	sourceHash, err := extract(joinery.RunnerSource, module)
+	// go.mod may choose the toolchain.
+	sourceHash, err := extract(joinery.RunnerSource, module, func(name string) bool { return name == "go.mod" })
 	if err != nil {
-		return nil, fmt.Errorf("unpacking the runner's source: %w", err)
+		return nil, err
 	}
 	tool, err := findToolchain(ctx, module)
 	if err != nil {
 		return nil, err
 	}
 
-	cached := cachePath(architecture, sourceHash, tool.version)
-	if binary, err := read(cached, architecture); err == nil {
-		return binary, nil
+	runners := map[string][]byte{}
+	for _, architecture := range architectures {
+		cached := cachePath(architecture, sourceHash, tool.version)
+		if runners[architecture], err = read(cached, architecture); err == nil {
+			continue
+		}
+		fmt.Fprintf(progress, "joinery: compiling the runner for %s with %s\n", architecture, tool.version)
+		if runners[architecture], err = tool.build(ctx, module, architecture); err != nil {
+			return nil, err
+		}
+		// Without a cache the next run is slower, and no less right.
+		if cached != "" && os.MkdirAll(filepath.Dir(cached), 0o755) == nil {
+			_ = atomicfile.Write(cached, runners[architecture], 0o755)
+		}
 	}
-	fmt.Fprintf(progress, "joinery: compiling the runner for %s with %s\n", architecture, tool.version)
+	return runners, nil
+}
+
+func (t toolchain) build(ctx context.Context, module, architecture string) ([]byte, error) {
+	if _, err := extract(joinery.RunnerSource, module, func(string) bool { return true }); err != nil {
+		return nil, err
+	}
 	output := filepath.Join(module, FileName(architecture))
 	args := slices.Concat([]string{"build", "-o", output}, buildFlags, []string{"./cmd/joinery-runner"})
-	if _, err := runGo(ctx, module, tool.environment(architecture), args...); err != nil {
+	if _, err := runGo(ctx, module, t.environment(architecture), args...); err != nil {
 		return nil, fmt.Errorf("compiling the runner: %w", err)
 	}
-	binary, err := os.ReadFile(output)
-	// Without a cache the next run is slower, and no less right.
-	if err == nil && cached != "" && os.MkdirAll(filepath.Dir(cached), 0o755) == nil {
-		_ = atomicfile.Write(cached, binary, 0o755)
-	}
-	return binary, err
+	return os.ReadFile(output)
 }
 
 // cachePath is empty if the user has no cache directory.
@@ -62,19 +77,16 @@ func cachePath(architecture string, sourceHash []byte, goVersion string) string 
 	return filepath.Join(dir, "joinery", "runner", fmt.Sprintf("%x", key[:12]), FileName(architecture))
 }
 
-// extract writes the files that the build needs to dir, and returns their hash.
-func extract(source fs.FS, dir string) ([]byte, error) {
+// extract returns the hash of the files that the build needs, and writes the wanted ones to dir.
+func extract(source fs.FS, dir string, wanted func(name string) bool) ([]byte, error) {
 	hash := sha256.New()
 	err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
-		target := filepath.Join(dir, filepath.FromSlash(name))
 		switch {
 		case err != nil:
 			return err
 		case entry.Name() == "testdata":
 			return fs.SkipDir
-		case entry.IsDir():
-			return os.MkdirAll(target, 0o700)
-		case strings.HasSuffix(name, "_test.go"):
+		case entry.IsDir() || strings.HasSuffix(name, "_test.go"):
 			return nil
 		}
 		content, err := fs.ReadFile(source, name)
@@ -82,7 +94,17 @@ func extract(source fs.FS, dir string) ([]byte, error) {
 			return err
 		}
 		fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(content))
+		if !wanted(name) {
+			return nil
+		}
+		target := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+			return err
+		}
 		return os.WriteFile(target, content, 0o600)
 	})
-	return hash.Sum(nil), err
+	if err != nil {
+		return nil, fmt.Errorf("unpacking the runner's source: %w", err)
+	}
+	return hash.Sum(nil), nil
 }

@@ -19,16 +19,16 @@ func FileName(architecture string) string { return "joinery-runner-linux-" + arc
 // one that a release build carries, else compiled from the embedded source.
 // It tells progress before it starts a compiler.
 func Load(ctx context.Context, dir string, architectures []string, progress io.Writer) (map[string][]byte, error) {
+	if dir == "" && carried == nil && len(architectures) > 0 {
+		return compile(ctx, architectures, progress)
+	}
 	runners := map[string][]byte{}
 	for _, architecture := range architectures {
 		var err error
-		switch {
-		case dir != "":
+		if dir != "" {
 			runners[architecture], err = read(filepath.Join(dir, FileName(architecture)), architecture)
-		case carried != nil:
+		} else {
 			runners[architecture], err = fs.ReadFile(carried, "release/"+FileName(architecture))
-		default:
-			runners[architecture], err = compile(ctx, architecture, progress)
 		}
 		if err != nil {
 			return nil, err
