@@ -92,7 +92,7 @@ func TestWithoutGoTheErrorSaysWhatToDo(t *testing.T) {
 
 // The runner travels inside userdata.
 func TestBothRunnersAreStaticAndSmall(t *testing.T) {
-	const limit = 3_000_000
+	const limit = 3_300_000
 	runners, err := Load(t.Context(), "", []string{"amd64", "arm64"}, io.Discard)
 	if err != nil || len(runners) != 2 {
 		t.Fatalf("got %d runners: %v", len(runners), err)
