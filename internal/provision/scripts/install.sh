@@ -8,4 +8,5 @@ fi
 [ "$role" = first-control-plane ] || rm -f "$grant"
 rm -f "$left"
 # A stopped runner's last word must not be taken for the next one's.
+! grep -qs '"state":"stopped"' "$status" || systemctl stop joinery.service
 systemctl is-active --quiet joinery.service || rm -f "$status"
