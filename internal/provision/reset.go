@@ -65,13 +65,14 @@ func (c *Cluster) Reset(ctx context.Context, o ResetOptions) error {
 func (r *removal) surveyAll(ctx context.Context, request resetRequest) (all sightings) {
 	var links []*link
 	for _, h := range r.Hosts {
-		if request.wants(h) {
+		switch {
+		case request.wants(h):
 			r.links = append(r.links, r.newLink(h))
 			links = append(links, r.links[len(r.links)-1])
-		} else if h.isControlPlane() && slices.ContainsFunc(request.chosen, (*Host).isControlPlane) {
+		case h.isControlPlane() && slices.ContainsFunc(request.chosen, (*Host).isControlPlane):
 			links = append(links, Access{Dialer: r.Dialer, Report: func(display.Event) {}}.newLink(h))
 			defer links[len(links)-1].close()
-		} else if h.isControlPlane() {
+		case h.isControlPlane():
 			all = append(all, sighting{host: h})
 		}
 	}

@@ -30,7 +30,7 @@ type Bastion struct {
 	Login
 }
 
-// NoBastion, as a bastion's address, means a direct connection.
+// NoBastion is the bastion's address that means a direct connection.
 const NoBastion = "none"
 
 var (

@@ -84,7 +84,7 @@ func (o *offer) refused(r *route) error {
 	if len(o.names) == 0 {
 		cause = fmt.Sprintf("there is no key to log in to %s with, as the user %s", r.address(), r.user)
 	}
-	advice := append(o.troubles, "set user and key in the spec, or add the key to ssh-agent")
+	advice := slices.Concat(o.troubles, []string{"set user and key in the spec, or add the key to ssh-agent"})
 	return &Fault{Kind: LoginRefused, Cause: cause, Advice: strings.Join(advice, "; ")}
 }
 
