@@ -16,7 +16,7 @@ func TestApplyWaitsForHostsThatAreBooting(t *testing.T) {
 	f := newFleet(t, "c1 c2 c3 w1")
 	f.hosts["c3"].Booting.Store(true)
 	f.hosts["w1"].Booting.Store(true)
-	f.expect("apply --connect-timeout 1s", 1, "not founded without a look at c3", "2 skipped")
+	f.expect("apply --connect-timeout 1s", 1, "without a look at c3", "2 skipped")
 	f.expectRoles(map[string]plan.Role{"c1": "", "c2": ""})
 
 	c := f.start("apply")

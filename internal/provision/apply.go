@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/joinery/joinery/internal/display"
 )
 
@@ -26,6 +28,7 @@ type application struct {
 	runners runners
 	links   []*link
 	roll    *roll
+	uploads *semaphore.Weighted
 
 	// decided is closed once verdict is set.
 	decided   chan struct{}
@@ -40,7 +43,10 @@ type application struct {
 // says whether a kubeconfig is of any use even so. Runners go on when ctx ends.
 func (c *Cluster) Apply(ctx context.Context, o ApplyOptions) (usable bool, err error) {
 	o.BeforeChange = sync.OnceValue(o.BeforeChange)
-	a := &application{Cluster: c, ApplyOptions: o, runners: o.newRunners(ctx, c.spec.Runner), roll: newRoll(c), decided: make(chan struct{})}
+	a := &application{
+		Cluster: c, ApplyOptions: o, runners: o.newRunners(ctx, c.spec.Runner),
+		roll: newRoll(c), uploads: semaphore.NewWeighted(maxUploads), decided: make(chan struct{}),
+	}
 	a.abandoned, a.abandon = context.WithCancelCause(ctx)
 	defer a.abandon(nil)
 	for _, h := range c.Hosts {

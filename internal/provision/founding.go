@@ -89,8 +89,8 @@ func decideFounding(c identity, all sightings) verdict {
 	case slices.ContainsFunc(unseen, func(s sighting) bool { return s.late }):
 		return verdict{wait: true}
 	case len(unseen) > 0:
-		return obstaclef("a control plane that is gone for good must be taken out of the spec",
-			"the cluster is not founded without a look at %s, where it may exist already", unseen)
+		return obstaclef("mend that, or take a machine that is gone for good out of the spec",
+			"there is no telling whether the cluster exists without a look at %s", unseen)
 	case len(holders) > 0:
 		return obstaclef("list its control planes in the spec; if it is gone, run `joinery reset --force SPEC` first",
 			"no control plane in the spec holds the cluster, yet it has been seen by %s", holders)

@@ -4,9 +4,13 @@ import (
 	"context"
 
 	"github.com/joinery/joinery/internal/display"
+	"github.com/joinery/joinery/internal/sshconn"
 	"github.com/joinery/joinery/internal/userdata"
 	"github.com/joinery/joinery/runner/plan"
 )
+
+// maxUploads fills any uplink. Hundreds at once would each be so slow as to pass for a lost connection.
+const maxUploads = 16
 
 // bringIn starts the runner on a host that is fit for it, and follows it.
 func (a *application) bringIn(ctx context.Context, l *link, f *facts) {
@@ -27,7 +31,7 @@ func (a *application) bringIn(ctx context.Context, l *link, f *facts) {
 // install runs the launcher that userdata carries, unless the runner is at work with the very same files.
 func (a *application) install(ctx context.Context, l *link, f *facts) error {
 	p := planFor(a.identity, l.host, f, a.verdict)
-	l.say("upload", "preparing the runner for "+f.architecture)
+	l.say("upload", "waiting for the runner for "+f.architecture+", and for its turn")
 	runner, err := a.runners.get(f)
 	if err != nil {
 		return err
@@ -45,19 +49,28 @@ func (a *application) install(ctx context.Context, l *link, f *facts) error {
 		return nil
 	}
 
-	launcher, err := userdata.Script(p, runner)
-	if err == nil {
-		err = a.BeforeChange()
-	}
-	if err != nil {
+	if err := a.BeforeChange(); err != nil {
 		return err
 	}
-	if runner.Embedded != nil {
-		l.say("upload", "sending the plan, and the runner for "+f.architecture)
-	} else {
-		l.say("upload", "sending the plan")
-	}
-	return l.run(ctx, a.script("install", variable{"role", string(p.Role)})+launcher)
+	return l.do(ctx, func(conn *sshconn.Conn) error {
+		// Everybody waits for the founder, so it does not queue.
+		if l.host != a.verdict.founder {
+			if err := a.uploads.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer a.uploads.Release(1)
+		}
+		launcher, err := userdata.Script(p, runner)
+		if err != nil {
+			return err
+		}
+		if runner.Embedded != nil {
+			l.say("upload", "sending the plan, and the runner for "+f.architecture)
+		} else {
+			l.say("upload", "sending the plan")
+		}
+		return conn.Run(ctx, a.script("install", variable{"role", string(p.Role)})+launcher, nil)
+	})
 }
 
 // intention is a dry run's word on a host.

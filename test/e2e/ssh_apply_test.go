@@ -107,6 +107,12 @@ func TestSSHApplyKilled(t *testing.T) {
 	l.assertMentions("the plain lines", output.String(), "cp1: upload: ", "w2: connect: cannot reach "+absent.Address.String())
 	invocation := func() string { return l.run(founder, "systemctl", "show", "--property=ExecMainPID", "joinery") }
 	runner := invocation()
+	l.await(10*time.Second, func(ctx context.Context) error {
+		if left, err := l.machine("w1").Run(ctx, "pgrep", "--list-full", "--exact", "sudo"); err == nil {
+			return fmt.Errorf("the killed run's script is still on w1: %s", left)
+		}
+		return nil
+	})
 
 	l.nodes[0], l.nodes[2] = l.nodes[2], l.nodes[0]
 	l.writeSpec()

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/joinery/joinery/internal/runnerbin"
 	"github.com/joinery/joinery/runner/plan"
 	"github.com/joinery/joinery/test/internal/lab"
 	"github.com/joinery/joinery/test/internal/userdata"
@@ -75,7 +76,7 @@ func TestSSHReset(t *testing.T) {
 	l.assertMentions("the dry run", plans.Hosts[0].Message, "would found the cluster")
 }
 
-// TestSSHFoundAgain builds a new cluster on the machine that founded the last one.
+// TestSSHFoundAgain builds a new cluster on the machine that founded the last one, with the runner that is still there.
 func TestSSHFoundAgain(t *testing.T) {
 	l := newLaptop(t, userdata.NewSpec(1, 0))
 	l.writeSpec()
@@ -83,6 +84,9 @@ func TestSSHFoundAgain(t *testing.T) {
 	l.expect(0, "cp1=done", "apply", applyLimit)
 	l.expect(0, "cp1=done", "reset", "--yes")
 	l.assertClean(l.machine("cp1"))
+	l.spec.Extra = "runner: {delivery: preinstalled}"
+	l.writeSpec()
+	l.must(os.Remove(filepath.Join(l.dir, runnerbin.FileName("amd64"))))
 	l.expect(0, "cp1=done", "apply", "--timeout=2m")
 	l.assertExact()
 }
