@@ -72,16 +72,13 @@ func (b *bench) assertStock(m *lab.Machine) {
 	}
 }
 
-// blockDirect leaves only the proxy's way to the depot, and shows from m that the other is shut.
-func (b *bench) blockDirect(depot *lab.Depot, m *lab.Machine) *lab.Rule {
+// assertBlocked shows from m that the rule of [lab.Depot.BlockDirect] shuts the way to the depot.
+func (b *bench) assertBlocked(rule *lab.Rule, m *lab.Machine) {
 	b.t.Helper()
-	rule, err := depot.BlockDirect()
-	b.must(err)
 	for _, name := range []string{lab.MirrorName, lab.RegistryName} {
 		if _, err := m.Run(b.ctx, "curl", "-sS", "--noproxy", "*", "http://"+name); err == nil {
 			b.t.Fatalf("%s reaches %s directly", m.Name, name)
 		}
 	}
 	b.assertHit("direct connections refused", rule.Hits)
-	return rule
 }

@@ -71,7 +71,9 @@ func installByHand(t *testing.T, manager cache.PackageManager, script string) {
 
 	proxy, err := depot.StartProxy(b.ctx)
 	b.must(err)
-	b.blockDirect(depot, m)
+	rule, err := depot.BlockDirect()
+	b.must(err)
+	b.assertBlocked(rule, m)
 	b.run(m, "curl", "-fsS", "--proxy", lab.ProxyURL, "https://"+lab.RegistryName+"/v2/")
 	if targets, err := proxy.Targets(); err != nil || targets[lab.RegistryName+":443"] != 1 {
 		t.Errorf("the proxy was asked for %v (%v)", targets, err)

@@ -23,7 +23,7 @@ const busyBoxLayer = `set -e
 dir=$(mktemp -d)
 trap 'rm -r "$dir"' EXIT
 install -D -t "$dir/usr/bin" "$1/bin/busybox"
-for name in sh cat httpd mkdir mv nslookup sleep wget; do ln -s busybox "$dir/usr/bin/$name"; done
+for name in sh cat httpd mkdir mv sleep timeout wget; do ln -s busybox "$dir/usr/bin/$name"; done
 tar -c -C "$dir" usr`
 
 // Blobs is a directory of images' layers and configurations.

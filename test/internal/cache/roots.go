@@ -80,7 +80,7 @@ for pair; do
 	mkdir "$root/mnt/${pair%%=*}"
 	mount --bind "${pair#*=}" "$root/mnt/${pair%%=*}"
 done
-exec chroot "$root" bash -euo pipefail -c "$SCRIPT"
+exec chroot "$root" bash -c "$SCRIPT"
 `
 
 // inRoot returns a command that runs a script in root, where each NAME=DIR of mounts is at /mnt/NAME.

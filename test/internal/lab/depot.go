@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,7 @@ type Depot struct {
 	authority authority
 	disk      *sandbox.Disk
 	firewall  *Firewall
+	site      *http.ServeMux
 }
 
 // UseStock gives every machine a root with no containerd, Kubernetes, images or pod network,
@@ -73,8 +75,18 @@ func (l *Lab) UseStock(ctx context.Context, manager cache.PackageManager) (*Depo
 		return nil, err
 	}
 	l.undo = append(l.undo, d.disk.Destroy)
-	d.Mirror, err = d.serve(MirrorName, mirrorAddress, http.FileServer(http.Dir(stock.Repositories)))
+	d.site = http.NewServeMux()
+	d.site.Handle("/", http.FileServer(http.Dir(stock.Repositories)))
+	d.Mirror, err = d.serve(MirrorName, mirrorAddress, d.site)
 	return d, err
+}
+
+// Publish adds a file to the mirror, and returns its URL.
+func (d *Depot) Publish(name string, data []byte) string {
+	d.site.HandleFunc("/"+name, func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(data))
+	})
+	return "https://" + MirrorName + "/" + name
 }
 
 // claim makes a name resolve to an address that the bridge's namespace answers on.

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// ProxyURL is where [Depot.StartProxy] listens. It lets nobody in without ProxyPassword.
-	ProxyURL      = "http://lab:" + ProxyPassword + "@" + proxyName + ":3128"
+	// ProxyURL is where [Depot.StartProxy] listens.
+	ProxyURL = "http://lab:" + ProxyPassword + "@" + proxyName + ":3128"
+	// ProxyPassword is what the proxy lets nobody in without.
 	ProxyPassword = "let-the-lab-out" //nolint:gosec // guards nothing outside the lab
 
 	proxyName   = "proxy.lab.test"

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Makes signed apt repositories of what stage.sh laid out, and of Debian's own packages.
+set -euo pipefail
 arch=$(dpkg --print-architecture)
 
 # deb DIR NAME VERSION REVISION [FIELD...]
@@ -34,7 +35,7 @@ for version in "$KUBERNETES" "$newer"; do
 		systemctl daemon-reload
 		systemctl preset kubelet.service
 	EOF
-	deb "$pool" kubelet "$version" 1.1 "Depends: iptables, kubernetes-cni, mount, util-linux, libc6"
+	deb "$pool" kubelet "$version" 1.1 "Depends: $kubelet_needs, mount, util-linux, libc6"
 	deb "$pool" kubeadm "$version" 1.1
 	deb "$pool" kubectl "$version" 1.1
 done

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Makes a signing key for each publisher.
+set -euo pipefail
 cd /mnt/out
 for name in kubernetes docker system; do
 	gpg --batch --passphrase '' --quick-generate-key "Joinery lab <$name@lab.test>" rsa2048 sign never

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Makes signed dnf repositories of what stage.sh laid out, and a base system's of a few of Debian's programs.
+set -euo pipefail
 arch=$(uname -m)
 
 # package PUBLISHER DIR NAME VERSION RELEASE [TAG...]
@@ -26,7 +27,7 @@ index() {
 
 pool=$kubernetes/rpm/$arch
 for version in "$KUBERNETES" "$newer"; do
-	package kubernetes "$pool" kubelet "$version" 150500.1.1 "Requires: iptables, kubernetes-cni"
+	package kubernetes "$pool" kubelet "$version" 150500.1.1 "Requires: $kubelet_needs"
 	package kubernetes "$pool" kubeadm "$version" 150500.1.1
 	package kubernetes "$pool" kubectl "$version" 150500.1.1
 done

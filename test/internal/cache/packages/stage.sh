@@ -1,10 +1,13 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2034,SC2153
 # Lays each package's files out under /tmp/stage, as its publisher does. deb.sh or rpm.sh follows.
+set -euo pipefail
 gpg --batch --quiet --import /mnt/keys/*.secret
 stage=/tmp/stage
 units=usr/lib/systemd/system
 kubernetes=/mnt/out/pkgs.k8s.io/core:/stable:/v${KUBERNETES%.*}
 newer=${KUBERNETES%.*}.$((${KUBERNETES##*.} + 1))
+kubelet_needs="iptables, kubernetes-cni"
+[[ $KUBERNETES != 1.31.* ]] || kubelet_needs+=", conntrack"
 
 # put PACKAGE PATH [MODE] takes the file from standard input.
 put() { install -D -m "${3:-644}" /dev/stdin "$stage/$1/$2"; }
