@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
+	"github.com/joinery/joinery/internal/display"
 	"github.com/joinery/joinery/internal/status"
 )
 
@@ -107,6 +106,5 @@ func printReport(c *cli.Context, report status.Report) error {
 	if c.Bool(jsonFlag) {
 		return printJSON(c, report)
 	}
-	out, isFile := c.App.Writer.(*os.File)
-	return report.Print(c.App.Writer, isFile && term.IsTerminal(int(out.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+	return report.Print(c.App.Writer, display.InColour(c.App.Writer))
 }

@@ -26,6 +26,12 @@ func openTerminal(w io.Writer) *terminal {
 	return &terminal{file: file, inColour: os.Getenv("NO_COLOR") == ""}
 }
 
+// InColour reports whether w is a terminal that shows colour, and NO_COLOR is unset or empty.
+func InColour(w io.Writer) bool {
+	t := openTerminal(w)
+	return t != nil && t.inColour
+}
+
 func (t *terminal) size() (width, height int) {
 	width, height, err := term.GetSize(int(t.file.Fd()))
 	if err != nil || width == 0 || height == 0 {
