@@ -88,6 +88,16 @@ var (
 	}
 )
 
+// Refusal says why the field at a dotted path cannot be overridden, or returns "" if it can.
+func Refusal(path string) string {
+	for _, field := range reservedFields {
+		if field.path == path {
+			return field.reason
+		}
+	}
+	return ""
+}
+
 func checkReserved(_ *Spec, top yamldoc.Place) {
 	for _, field := range reservedFields {
 		if at := top.At(strings.Split(field.path, ".")...); at.Exists() {

@@ -13,8 +13,8 @@ import (
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
-// kubeVIPImage is the release that the lab runs.
-const kubeVIPImage = "ghcr.io/kube-vip/kube-vip:v1.0.0"
+// KubeVIPImage is the release that the lab runs.
+const KubeVIPImage = "ghcr.io/kube-vip/kube-vip:v1.0.0"
 
 // defaultEndpoint lets a spec with a virtual IP leave the endpoint out.
 func defaultEndpoint(s *Spec, top yamldoc.Place) {
@@ -41,8 +41,8 @@ func checkVirtualIP(s *Spec, top yamldoc.Place) {
 	if vip.Interface != "" && !interfaceName.MatchString(vip.Interface) {
 		at.At("interface").Errorf("expected one interface's name, such as eth1; leave it out to use the one in the address's subnet")
 	}
-	if vip.Image = cmp.Or(vip.Image, kubeVIPImage); strings.Contains(vip.Image, "://") || strings.ContainsFunc(vip.Image, unicode.IsSpace) {
-		at.At("image").Errorf("expected an image such as %s", kubeVIPImage)
+	if vip.Image = cmp.Or(vip.Image, KubeVIPImage); strings.Contains(vip.Image, "://") || strings.ContainsFunc(vip.Image, unicode.IsSpace) {
+		at.At("image").Errorf("expected an image such as %s", KubeVIPImage)
 	}
 	if target, _ := platform.Lookup(s.Platform); target.Routed {
 		at.KeyWarnf("the network of %s does not let a machine take an address by announcing it; use its load balancer", s.Platform)

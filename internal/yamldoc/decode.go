@@ -1,17 +1,12 @@
 package yamldoc
 
 import (
-	"encoding"
 	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 )
-
-// Unchecked is the type of a field that takes any value and keeps none. Its
-// owner reads the field through [Place.Node].
-type Unchecked struct{}
 
 // Decode checks the document against the JSON tags of target's type, reports
 // every unknown key and misfit value, and stores the rest in target.
@@ -36,7 +31,7 @@ func convert(p Place, t reflect.Type) any {
 		t = t.Elem()
 	}
 	n := p.node
-	switch want := kindFor(t); {
+	switch want := KindFor(t); {
 	case n.Kind == Null, t == reflect.TypeFor[Unchecked]():
 		return nil
 	case n.Kind != want:
@@ -56,25 +51,8 @@ func convert(p Place, t reflect.Type) any {
 	return value
 }
 
-func kindFor(t reflect.Type) Kind {
-	switch kind := t.Kind(); {
-	case parsesItself(t):
-		return Scalar
-	case kind == reflect.Struct, kind == reflect.Map:
-		return Map
-	case kind == reflect.Slice:
-		return List
-	}
-	return Scalar
-}
-
-func parsesItself(t reflect.Type) bool {
-	pointer := reflect.PointerTo(t)
-	return pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
-
 func shapeHint(t reflect.Type, found *Node) string {
-	switch want := kindFor(t); {
+	switch want := KindFor(t); {
 	case want == List && t.Elem().Kind() == reflect.Struct:
 		fields := slices.Sorted(maps.Keys(jsonFields(t.Elem())))
 		return `; start each item with "- ", and give it the fields ` + strings.Join(fields, ", ")
@@ -127,20 +105,4 @@ func convertStruct(p Place, t reflect.Type) map[string]any {
 		}
 	}
 	return values
-}
-
-func jsonFields(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
-		case name == "" && field.Anonymous:
-			for name, inner := range jsonFields(field.Type) {
-				fields[name] = inner
-			}
-		case name != "" && name != "-":
-			fields[name] = field.Type
-		}
-	}
-	return fields
 }
