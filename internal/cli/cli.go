@@ -34,29 +34,40 @@ var errBadSpec = errors.New("the spec has problems")
 
 // Run carries out one command line, without the program's name, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	app := newApp()
+	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
+	if asksForCompletions(args) {
+		return report(complete(app, args), stderr)
+	}
+	var unknownTopic error
+	app.CommandNotFound = func(c *cli.Context, name string) { unknownTopic = unknownCommand(c.App.Commands, name) }
+	err := app.RunContext(ctx, append([]string{app.Name}, flagsFirst(app.Commands, args)...))
+	return report(cmp.Or(err, unknownTopic), stderr)
+}
+
+func newApp() *cli.App {
 	app := &cli.App{
 		Name:     "joinery",
 		HelpName: "joinery",
 		Usage:    "turn a cluster spec into cloud-init userdata that builds a Kubernetes cluster",
-		Version:  version.Number,
+		Description: `Examples:
+   joinery init > cluster.yaml
+   joinery generate cluster.yaml --out out     # then boot the machines with those files
+   joinery wait cluster.yaml
+   joinery kubeconfig cluster.yaml --out admin.kubeconfig`,
+		Version: version.Number,
 		Commands: slices.Concat(
 			[]*cli.Command{initCommand(), validateCommand(), generateCommand(), inspectCommand()},
 			sshCommands(),
 			clusterCommands(),
-			[]*cli.Command{explainCommand(), runnerCommand(), versionCommand()},
+			[]*cli.Command{explainCommand(), runnerCommand(), schemaCommand(), completionCommand(), versionCommand()},
 		),
 		Action:         chooseCommand,
 		OnUsageError:   onUsageError,
 		ExitErrHandler: func(*cli.Context, error) {},
-		Reader:         stdin,
-		Writer:         stdout,
-		ErrWriter:      stderr,
 	}
-	var unknownTopic error
-	app.CommandNotFound = func(c *cli.Context, name string) { unknownTopic = unknownCommand(c.App.Commands, name) }
 	handleUsageErrors(app.Commands)
-	err := app.RunContext(ctx, append([]string{app.Name}, flagsFirst(app.Commands, args)...))
-	return report(cmp.Or(err, unknownTopic), stderr)
+	return app
 }
 
 func report(err error, stderr io.Writer) int {

@@ -15,12 +15,14 @@ const maxLogSize = 256 << 20
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "explain",
-		Usage:       "say why a kubeadm, cloud-init or runner log failed",
-		ArgsUsage:   "[LOG]",
-		Description: "Example: journalctl -u joinery | joinery explain",
-		Flags:       []cli.Flag{jsonOption()},
-		Action:      explain,
+		Name:      "explain",
+		Usage:     "say why a kubeadm, cloud-init or runner log failed",
+		ArgsUsage: "[LOG]",
+		Description: `Examples:
+   journalctl -u joinery | joinery explain
+   joinery explain /var/log/cloud-init-output.log --json`,
+		Flags:  []cli.Flag{jsonOption()},
+		Action: explain,
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -45,8 +46,10 @@ func outDir(c *cli.Context) (string, error) {
 	return c.String(outFlag), nil
 }
 
-func printJSON(c *cli.Context, result any) error {
-	encoder := json.NewEncoder(c.App.Writer)
+func printJSON(c *cli.Context, result any) error { return writeJSON(c.App.Writer, result) }
+
+func writeJSON(w io.Writer, result any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)

@@ -21,10 +21,13 @@ const (
 
 func generateCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "generate",
-		Usage:       "write each role's userdata",
-		ArgsUsage:   "SPEC",
-		Description: "Example: joinery generate cluster.yaml --out out",
+		Name:      "generate",
+		Usage:     "write each role's userdata",
+		ArgsUsage: "SPEC",
+		Description: `Examples:
+   joinery generate cluster.yaml --out out
+   joinery generate cluster.yaml --out out --seeds
+   joinery generate cluster.yaml --out out --endpoint lb.example.com:6443 --secrets ~/demo.secrets.yaml`,
 		Flags: []cli.Flag{
 			outOption(), secretsOption(), endpointOption(), runnerDirOption(),
 			&cli.BoolFlag{Name: reopenFlag, Usage: "let the first control plane found a cluster again, from now", DisableDefaultText: true},

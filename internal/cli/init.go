@@ -11,13 +11,17 @@ import (
 	"github.com/joinery/joinery/templates"
 )
 
+const platformFlag = "platform"
+
 func initCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "init",
-		Usage:       "print a commented starter spec",
-		Description: "Example: joinery init > cluster.yaml",
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "platform", Value: platform.Default, Usage: "start from `PLATFORM`"}},
-		Action:      printStarter,
+		Name:  "init",
+		Usage: "print a commented starter spec",
+		Description: `Examples:
+   joinery init > cluster.yaml
+   joinery init --platform aws > cluster.yaml`,
+		Flags:  []cli.Flag{&cli.StringFlag{Name: platformFlag, Value: platform.Default, Usage: "start from `PLATFORM`"}},
+		Action: printStarter,
 	}
 }
 
@@ -25,7 +29,7 @@ func printStarter(c *cli.Context) error {
 	if err := expectArguments(c, 0, 0); err != nil {
 		return err
 	}
-	name := c.String("platform")
+	name := c.String(platformFlag)
 	target, ok := platform.Lookup(name)
 	if !ok {
 		return usageError{fmt.Errorf("unknown platform %q; %s", name, yamldoc.Suggest(name, platform.Names()))}

@@ -21,12 +21,14 @@ import (
 
 func inspectCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "inspect",
-		Usage:       "show what userdata will do, with its secrets hidden",
-		ArgsUsage:   "USERDATA",
-		Description: "Example: joinery inspect out/control-plane.userdata",
-		Flags:       []cli.Flag{jsonOption()},
-		Action:      inspect,
+		Name:      "inspect",
+		Usage:     "show what userdata will do, with its secrets hidden",
+		ArgsUsage: "USERDATA",
+		Description: `Examples:
+   joinery inspect out/control-plane.userdata
+   joinery inspect out/worker-general.userdata.b64 --json`,
+		Flags:  []cli.Flag{jsonOption()},
+		Action: inspect,
 	}
 }
 

@@ -15,9 +15,10 @@ const checksumsName = "joinery-runner.sha256"
 
 func runnerCommand() *cli.Command {
 	return &cli.Command{
-		Name:   "runner",
-		Usage:  "work with the program that runs on each node",
-		Action: chooseCommand,
+		Name:        "runner",
+		Usage:       "work with the program that runs on each node",
+		Description: "Example: joinery runner export --out runners",
+		Action:      chooseCommand,
 		Subcommands: []*cli.Command{{
 			Name:        "export",
 			Usage:       "write the runner for each architecture, and their checksums",

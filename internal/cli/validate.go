@@ -13,10 +13,13 @@ import (
 
 func validateCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "validate",
-		Usage:       "report every problem in a spec",
-		ArgsUsage:   "SPEC",
-		Description: "Example: joinery validate cluster.yaml --strict",
+		Name:      "validate",
+		Usage:     "report every problem in a spec",
+		ArgsUsage: "SPEC",
+		Description: `Examples:
+   joinery validate cluster.yaml
+   joinery validate cluster.yaml --strict --json
+   joinery validate cluster.yaml --secrets demo.secrets.yaml`,
 		Flags: []cli.Flag{
 			endpointOption(), &cli.StringFlag{Name: secretsFlag, Usage: "also check the cluster's secrets in `FILE`"}, strictOption(), jsonOption(),
 		},

@@ -10,8 +10,9 @@ import (
 
 func versionCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "version",
-		Usage: "print the version",
+		Name:        "version",
+		Usage:       "print the version",
+		Description: "Example: joinery version",
 		Action: func(c *cli.Context) error {
 			if err := expectArguments(c, 0, 0); err != nil {
 				return err
