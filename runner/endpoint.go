@@ -4,18 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 
+	"github.com/joinery/joinery/internal/hostport"
 	"github.com/joinery/joinery/runner/internal/kubeadm"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// The last label is not a number, so that a mistyped address is not taken for a name.
-var dnsName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]*[a-z0-9])?\.)*[0-9]*[a-z]([-a-z0-9]*[a-z0-9])?$`)
+// mistypedAddress is a name whose last label is a number, as in 10.0.o.4.
+var mistypedAddress = regexp.MustCompile(`(^|\.)[0-9]+(-[^.]*)?$`)
 
 // fillEndpoint gives a plan the endpoint that was not known when it was made.
 func (f files) fillEndpoint(p *plan.Plan) error {
@@ -31,8 +30,8 @@ func (f files) fillEndpoint(p *plan.Plan) error {
 	if text == "" || text == plan.EndpointPlaceholder {
 		return fmt.Errorf("the deferred endpoint in %s was never filled in; %s", f.endpoint, advice)
 	}
-	endpoint, ok := parseEndpoint(text)
-	if !ok {
+	endpoint, err := hostport.Parse(text, 6443)
+	if host, _, _ := net.SplitHostPort(endpoint); err != nil || net.ParseIP(host) == nil && mistypedAddress.MatchString(host) {
 		return fmt.Errorf("the deferred endpoint in %s is %.80q, which is not host[:port]; %s", f.endpoint, text, advice)
 	}
 	p.Endpoint = endpoint
@@ -40,23 +39,4 @@ func (f files) fillEndpoint(p *plan.Plan) error {
 		p.Kubeadm.Cluster, err = kubeadm.WithEndpoint(p.Kubeadm.Cluster, endpoint)
 	}
 	return err
-}
-
-// parseEndpoint returns the one spelling of host[:port].
-func parseEndpoint(text string) (endpoint string, ok bool) {
-	host, port, err := net.SplitHostPort(text)
-	if err != nil {
-		host, port = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"), "6443"
-	}
-	number, err := strconv.ParseUint(port, 10, 16)
-	if err != nil || number == 0 {
-		return "", false
-	}
-	if address, err := netip.ParseAddr(host); err == nil {
-		host, ok = address.Unmap().String(), !address.IsUnspecified() && !address.IsMulticast() && address.Zone() == ""
-	} else {
-		host = strings.TrimSuffix(strings.ToLower(host), ".")
-		ok = dnsName.MatchString(host)
-	}
-	return net.JoinHostPort(host, strconv.FormatUint(number, 10)), ok
 }

@@ -19,6 +19,7 @@ func TestDeferredEndpoint(t *testing.T) {
 		"https://api.example.com":                  "is not host[:port]",
 		"api.example.com:0":                        "is not host[:port]",
 		"10.0.0.256":                               "is not host[:port]",
+		"10.0.o.4":                                 "is not host[:port]",
 		"0.0.0.0":                                  "is not host[:port]",
 		"${aws_lb.api.dns_name}":                   "is not host[:port]",
 		"a.example\nb.example":                     "is not host[:port]",

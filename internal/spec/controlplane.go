@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joinery/joinery/internal/hostport"
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
@@ -24,7 +25,7 @@ func checkControlPlane(s *Spec, top yamldoc.Place) {
 		if host, _, err := net.SplitHostPort(text); err == nil {
 			item.Errorf("expected a host alone, such as %q; the port is the API servers' bindPort", host)
 		}
-		host, err := parseHost(text)
+		host, err := hostport.ParseHost(text)
 		switch {
 		case err != nil:
 			item.Errorf("%v", err)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery/joinery/internal/hostport"
 	"github.com/joinery/joinery/internal/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -45,7 +46,7 @@ func parseExclusion(text string) (string, bool) {
 	if prefix, err := netip.ParsePrefix(text); err == nil {
 		return prefix.Masked().String(), true
 	}
-	host, err := parseHost(strings.TrimPrefix(strings.TrimPrefix(text, "*."), "."))
+	host, err := hostport.ParseHost(strings.TrimPrefix(strings.TrimPrefix(text, "*."), "."))
 	return host, err == nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/joinery/joinery/internal/hostport"
 	"github.com/joinery/joinery/internal/platform"
 	"github.com/joinery/joinery/internal/yamldoc"
 )
@@ -23,7 +24,7 @@ func defaultEndpoint(s *Spec, top yamldoc.Place) {
 		return
 	}
 	at := top.At("controlPlane", "virtualIP", "address")
-	host, err := parseHost(vip.Address)
+	host, err := hostport.ParseHost(vip.Address)
 	if required(at, vip.Address, "address: 192.0.2.10") && (err != nil || net.ParseIP(host) == nil || net.ParseIP(host).IsLoopback()) {
 		at.Errorf("expected a free IP address in the control planes' subnet, without a port or a prefix length, found %q", vip.Address)
 		host = ""
