@@ -6,10 +6,12 @@ package joinery
 import (
 	"embed"
 
+	// Installing joinery then also downloads the runner's one dependency, so that
+	// compiling the runner needs no network.
 	_ "github.com/avast/retry-go/v4"
 )
 
 // RunnerSource is a module in which ./cmd/joinery-runner builds.
 //
-//go:embed go.mod go.sum cmd/joinery-runner runner internal/hostport internal/pattern internal/progress internal/version
+//go:embed go.mod go.sum cmd/joinery-runner runner internal/hostport internal/nodefile internal/pattern internal/progress internal/version
 var RunnerSource embed.FS

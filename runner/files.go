@@ -6,31 +6,29 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/joinery/joinery/runner/internal/steps"
+	"github.com/joinery/joinery/internal/nodefile"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// files are the runner's own, on the node.
+// files are the runner's own, on the node. Package nodefile says what each holds.
 type files struct {
 	plan, endpoint, journal, done, grant string
-	// leaving exists while the machine leaves. left and bar outlast that; see leavemarks.go.
-	leaving, left, bar string
-	// These are under /run: they describe this boot, and can be written when the disk is full.
-	status, waiter, mutex string
+	leaving, left, bar                   string
+	status, waiter, mutex                string
 }
 
 var nodeFiles = files{
 	plan:     plan.Path,
 	endpoint: plan.EndpointPath,
-	journal:  "/var/lib/joinery/journal.json",
+	journal:  nodefile.Journal,
 	done:     plan.DonePath,
-	grant:    steps.GrantPath,
-	leaving:  "/var/lib/joinery/leaving",
-	left:     "/var/lib/joinery/left",
-	bar:      "/var/lib/joinery/may-not-found",
-	status:   "/run/joinery/status.json",
-	waiter:   steps.WaiterPath,
-	mutex:    "/run/joinery/running",
+	grant:    nodefile.Grant,
+	leaving:  nodefile.Leaving,
+	left:     nodefile.Left,
+	bar:      nodefile.Bar,
+	status:   nodefile.Status,
+	waiter:   nodefile.Waiter,
+	mutex:    nodefile.Mutex,
 }
 
 func (f files) readPlan() (*plan.Plan, error) {

@@ -18,12 +18,8 @@ import (
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// cloud-init delivers the plan and starts the service on every boot. These files
-// keep that from undoing a leave:
-//
-//	leaving  it has begun, and has to be finished
-//	left     the SHA-256 of the plan that is not to be run again
-//	bar      the SHA-256 of the CA of a cluster that is not to be founded here, and since when
+// cloud-init delivers the plan and starts the service on every boot. The files
+// leaving, left and bar keep that from undoing a leave.
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 

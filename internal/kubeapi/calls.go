@@ -13,13 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
+
+	"github.com/joinery/joinery/internal/progress"
 )
 
 const (
 	secretsPath = "/api/v1/namespaces/kube-system/secrets"
 	leasesPath  = "/apis/coordination.k8s.io/v1/namespaces"
-	// foundedKey is set on cluster-info by the founder's last step.
-	foundedKey = "joinery.io/founded"
 )
 
 // Version returns the API server's version, such as v1.34.3.
@@ -36,7 +36,7 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 func (c *Client) Founded(ctx context.Context) (bool, error) {
 	var info corev1.ConfigMap
 	err := c.get(ctx, &info, "/api/v1/namespaces/kube-public/configmaps/cluster-info")
-	return info.Annotations[foundedKey] != "", err
+	return info.Annotations[progress.FoundedKey] != "", err
 }
 
 // Lease returns an empty Lease if there is none of that name.

@@ -22,6 +22,16 @@ const (
 	maxText = 500
 )
 
+// What else runners leave in the cluster.
+const (
+	// FoundedKey, on cluster-info, tells even a machine with no valid credentials that founding is over.
+	FoundedKey = "joinery.io/founded"
+	// LockName is the join lock, a Lease in kube-system.
+	LockName = "joinery-join"
+	// LockHolderKey is the lock's annotation that names the holder's machine.
+	LockHolderKey = "joinery.io/holder-name"
+)
+
 // The states that end a run. The others are running and stalled.
 const (
 	Stopped = "stopped"

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"strings"
 
+	"github.com/joinery/joinery/internal/nodefile"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -14,11 +15,11 @@ var scripts embed.FS
 var paths = []variable{
 	{"plan", plan.Path},
 	{"finished", plan.DonePath},
-	{"journal", "/var/lib/joinery/journal.json"},
-	{"grant", "/var/lib/joinery/may-found"},
-	{"leaving", "/var/lib/joinery/leaving"},
-	{"left", "/var/lib/joinery/left"},
-	{"status", "/run/joinery/status.json"},
+	{"journal", nodefile.Journal},
+	{"grant", nodefile.Grant},
+	{"leaving", nodefile.Leaving},
+	{"left", nodefile.Left},
+	{"status", nodefile.Status},
 	{"mutex", "/run/joinery-apply.lock"},
 	{"systemd", "/run/systemd/system"},
 	{"boot_id", "/proc/sys/kernel/random/boot_id"},

@@ -31,7 +31,7 @@ func compare(s *spec.Spec, f facts, o Options) Report {
 	r := newReport(s)
 	r.Reachable, r.Version, r.Machines = true, progress.Clean(f.version), machines(s, f, o)
 	if holder := f.lock.Spec.HolderIdentity; holder != nil && *holder != "" {
-		r.Lock = &Lock{Holder: progress.Clean(cmp.Or(f.lock.Annotations[lockHolderKey], *holder)), Expired: f.expired(f.lock)}
+		r.Lock = &Lock{Holder: progress.Clean(cmp.Or(f.lock.Annotations[progress.LockHolderKey], *holder)), Expired: f.expired(f.lock)}
 	}
 	if !f.founded && f.lock.Name == "" {
 		r.Problems = append(r.Problems, "the first control plane has not finished founding the cluster")

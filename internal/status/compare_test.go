@@ -132,12 +132,12 @@ func TestCompare(t *testing.T) {
 			w.node("w3").Annotations = said("w3", "gone", "done", nil)
 		}, true, []string{"warning: in no pool of the spec: w3"}},
 		"the lock is held": {func(w *world) {
-			w.lease("", 0, map[string]string{lockHolderKey: "cp2\x1b[2J"})
+			w.lease("", 0, map[string]string{progress.LockHolderKey: "cp2\x1b[2J"})
 			w.lock, w.leases = w.leases[0], nil
 			w.lock.Spec.HolderIdentity = new("disk")
 		}, true, []string{"join lock: held by cp2", "!\x1b"}},
 		"the lock's holder is gone": {func(w *world) {
-			w.lease("", time.Minute, map[string]string{lockHolderKey: "cp2"})
+			w.lease("", time.Minute, map[string]string{progress.LockHolderKey: "cp2"})
 			w.lock, w.leases = w.leases[0], nil
 			w.lock.Spec.HolderIdentity = new("disk")
 		}, true, []string{"join lock: left by cp2"}},

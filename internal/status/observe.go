@@ -15,12 +15,6 @@ import (
 	"github.com/joinery/joinery/internal/spec"
 )
 
-// The join lock, as runners of every release write it.
-const (
-	lockName      = "joinery-join"
-	lockHolderKey = "joinery.io/holder-name"
-)
-
 // facts are one look at a cluster.
 type facts struct {
 	// now is by the API server's clock, like every time that it is compared with.
@@ -51,7 +45,7 @@ func observe(ctx context.Context, api *kubeapi.Client) (f facts, err error) {
 	if f.founded, err = api.Founded(ctx); err != nil {
 		return f, err
 	}
-	if f.lock, err = api.Lease(ctx, metav1.NamespaceSystem, lockName); err != nil {
+	if f.lock, err = api.Lease(ctx, metav1.NamespaceSystem, progress.LockName); err != nil {
 		return f, err
 	}
 	// A runner has a Lease before it has a Node, and removes it once the Node has its

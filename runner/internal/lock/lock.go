@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/progress"
 	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/steady"
 )
@@ -19,7 +20,7 @@ import (
 // Where the Lease is.
 const (
 	Namespace = "kube-system"
-	Name      = "joinery-join"
+	Name      = progress.LockName
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 	duration   = 30 * time.Second
 	renewEvery = 5 * time.Second
 
-	holderNameKey = "joinery.io/holder-name"
+	holderNameKey = progress.LockHolderKey
 	peerURLKey    = "joinery.io/peer-url"
 	condemnedKey  = "joinery.io/condemned-members"
 )

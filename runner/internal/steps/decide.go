@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"os"
 
+	"github.com/joinery/joinery/internal/nodefile"
 	"github.com/joinery/joinery/runner/internal/founding"
 	"github.com/joinery/joinery/runner/internal/journal"
 	"github.com/joinery/joinery/runner/plan"
@@ -15,7 +16,7 @@ func (n *Node) newDecider() *founding.Decider {
 		Endpoint: n.plan.Endpoint,
 		Until:    n.plan.FoundUntil,
 		Granted: func() bool {
-			_, err := os.Stat(GrantPath)
+			_, err := os.Stat(nodefile.Grant)
 			return err == nil
 		},
 		Ask: func(ctx context.Context, address string) founding.Answer { return founding.Ask(ctx, n.ca, address) },

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/nodefile"
 	"github.com/joinery/joinery/internal/pattern"
 	"github.com/joinery/joinery/runner/internal/claim"
 	"github.com/joinery/joinery/runner/internal/engine"
@@ -70,7 +71,7 @@ func (n *Node) owner() string {
 // a volume or install Kubernetes, go first. If one of them is waiting for the
 // runner, then it is the runner's turn.
 func (n *Node) awaitCloudInit(ctx context.Context) error {
-	if _, err := os.Stat(WaiterPath); err == nil || time.Since(n.began) > cloudInitLimit {
+	if _, err := os.Stat(nodefile.Waiter); err == nil || time.Since(n.began) > cloudInitLimit {
 		return nil
 	}
 	pending, err := host.CloudInit.Pending(ctx)

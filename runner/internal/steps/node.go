@@ -25,14 +25,6 @@ import (
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// Files through which the runner's other commands speak to a running one.
-const (
-	// GrantPath gives the authority to found after the window has closed.
-	GrantPath = "/var/lib/joinery/may-found"
-	// WaiterPath shows that `joinery-runner wait` has been called by cloud-init in this boot.
-	WaiterPath = "/run/joinery/waiter"
-)
-
 // Node is this machine on its way into the cluster.
 type Node struct {
 	plan    *plan.Plan

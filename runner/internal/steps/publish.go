@@ -3,15 +3,13 @@ package steps
 import (
 	"context"
 
+	"github.com/joinery/joinery/internal/progress"
 	"github.com/joinery/joinery/runner/internal/claim"
 	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/kubeadm"
 	"github.com/joinery/joinery/runner/internal/lock"
 	"github.com/joinery/joinery/runner/internal/rest"
 )
-
-// foundedKey, on cluster-info, tells even a machine with no valid credentials that founding is over.
-const foundedKey = "joinery.io/founded"
 
 // joinerRights is all that Joinery adds to what the worker token may do.
 var joinerRights = map[string][]kube.Rule{
@@ -47,7 +45,7 @@ func (n *Node) publish(ctx context.Context) error {
 		return err
 	}
 	patch := kube.ConfigMap{Data: map[string]string{"kubeconfig": kubeadm.WithServer(info.Data["kubeconfig"], n.plan.Endpoint)}}
-	patch.Metadata.Annotate(foundedKey, "true")
+	patch.Metadata.Annotate(progress.FoundedKey, "true")
 	if err := n.api.PatchClusterInfo(ctx, patch); err != nil {
 		return err
 	}
@@ -63,5 +61,5 @@ func (n *Node) isFounded(ctx context.Context, server string) bool {
 	anonymous := rest.New(n.ca.Trust(), "")
 	defer anonymous.Close()
 	info, err := kube.At(anonymous, server).ClusterInfo(ctx)
-	return err == nil && info.Metadata.Annotations[foundedKey] != ""
+	return err == nil && info.Metadata.Annotations[progress.FoundedKey] != ""
 }
