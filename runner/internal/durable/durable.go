@@ -45,6 +45,14 @@ func Rename(from, to string) error {
 	return Sync(filepath.Dir(to), filepath.Dir(from))
 }
 
+// RenameIfThere is [Rename] for something that may have been moved already.
+func RenameIfThere(from, to string) error {
+	if err := Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // Sync flushes files and folders that another program wrote. Missing ones are skipped.
 func Sync(paths ...string) error {
 	for _, path := range paths {

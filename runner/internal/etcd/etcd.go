@@ -18,7 +18,7 @@ import (
 
 // The ports that kubeadm gives a stacked etcd.
 const (
-	ClientPort = "2379"
+	clientPort = "2379"
 	PeerPort   = "2380"
 )
 
@@ -93,7 +93,7 @@ func (c *Client) call(ctx context.Context, host, path string, in, out any) error
 	if in == nil {
 		method = http.MethodGet
 	}
-	return c.rest.Do(ctx, method, "https://"+net.JoinHostPort(host, ClientPort)+path, in, out)
+	return c.rest.Do(ctx, method, "https://"+net.JoinHostPort(host, clientPort)+path, in, out)
 }
 
 // Members returns the list that a quorum agrees on.

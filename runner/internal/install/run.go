@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,11 +13,11 @@ import (
 	"github.com/joinery/joinery/runner/internal/command"
 	"github.com/joinery/joinery/runner/internal/download"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/logfile"
 )
 
 const (
-	logFile = "/var/log/joinery/packages.log"
-	// maxLogSize bounds the log, and its one predecessor, on a machine that retries for weeks.
+	logFile    = "/var/log/joinery/packages.log"
 	maxLogSize = 4 << 20
 )
 
@@ -31,7 +30,7 @@ func (i *Installer) run(ctx context.Context, args ...string) (string, error) {
 	output, err := i.Exec(command.Command{Args: args, Env: env}, ctx)
 	shown := download.Hide(i.Host.Proxy, output)
 	if args[0] != "dpkg-query" || err != nil {
-		i.record(fmt.Sprintf("%s $ %s\n%s\n", time.Now().UTC().Format(time.RFC3339), strings.Join(args, " "), shown))
+		logfile.Append(i.Root+logFile, maxLogSize, fmt.Sprintf("%s $ %s\n%s\n", time.Now().UTC().Format(time.RFC3339), strings.Join(args, " "), shown))
 	}
 	if err != nil {
 		return output, &toolError{explain(cmp.Or(shown, err.Error())), shown}
@@ -55,17 +54,4 @@ func explain(output string) error {
 		return engine.Fail("the package manager says: "+cmp.Or(diagnosis.Cause, lines[len(lines)-1]), "see "+logFile)
 	}
 	return engine.Fail(diagnosis.Cause, diagnosis.Advice+" See "+logFile+".")
-}
-
-// record is best effort: a full /var/log is no reason not to install.
-func (i *Installer) record(text string) {
-	path := i.Root + logFile
-	_ = os.MkdirAll(filepath.Dir(path), 0o755)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLogSize {
-		_ = os.Rename(path, path+".1")
-	}
-	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		_, _ = file.WriteString(text)
-		_ = file.Close()
-	}
 }

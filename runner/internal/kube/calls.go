@@ -8,13 +8,6 @@ import (
 	"github.com/joinery/joinery/runner/internal/rest"
 )
 
-const (
-	// LeaseGroup is the API group of Leases.
-	LeaseGroup = "coordination.k8s.io"
-	// NodeLeaseNamespace holds the kubelets' heartbeats.
-	NodeLeaseNamespace = "kube-node-lease"
-)
-
 // IsNotFound reports whether an object does not exist.
 func IsNotFound(err error) bool { return rest.Code(err) == http.StatusNotFound }
 
@@ -25,6 +18,12 @@ func get[T any](ctx context.Context, c *Client, path string) (T, error) {
 	var object T
 	err := c.Do(ctx, http.MethodGet, path, nil, &object)
 	return object, err
+}
+
+// deletion spares an object that has since been changed, or made again under the same name.
+type deletion struct {
+	Preconditions Meta `json:"preconditions"`
+	Grace         *int `json:"gracePeriodSeconds,omitempty"`
 }
 
 // Ready reports whether the API server is ready to serve.
@@ -40,25 +39,27 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	return info.GitVersion, err
 }
 
+func nodePath(name string) string { return "/api/v1/nodes/" + url.PathEscape(name) }
+
 // Node reads a Node.
 func (c *Client) Node(ctx context.Context, name string) (Node, error) {
-	return get[Node](ctx, c, "/api/v1/nodes/"+url.PathEscape(name))
+	return get[Node](ctx, c, nodePath(name))
 }
 
 // LabelNode adds labels to a Node.
 func (c *Client) LabelNode(ctx context.Context, name string, labels map[string]string) error {
-	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), Object{Meta{Labels: labels}}, nil)
+	return c.Do(ctx, http.MethodPatch, nodePath(name), Object{Meta{Labels: labels}}, nil)
 }
 
 // UnlabelNode takes a label off a Node.
 func (c *Client) UnlabelNode(ctx context.Context, name, key string) error {
 	patch := map[string]map[string]map[string]*string{"metadata": {"labels": {key: nil}}}
-	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), patch, nil)
+	return c.Do(ctx, http.MethodPatch, nodePath(name), patch, nil)
 }
 
 // AnnotateNode sets one annotation of a Node.
 func (c *Client) AnnotateNode(ctx context.Context, name, key, value string) error {
-	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), Object{Meta{Annotations: map[string]string{key: value}}}, nil)
+	return c.Do(ctx, http.MethodPatch, nodePath(name), Object{Meta{Annotations: map[string]string{key: value}}}, nil)
 }
 
 const clusterInfo = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
@@ -115,42 +116,4 @@ func (c *Client) create(ctx context.Context, path string, object any) error {
 		return err
 	}
 	return nil
-}
-
-func leases(namespace string) string {
-	return "/apis/" + LeaseGroup + "/v1/namespaces/" + namespace + "/leases"
-}
-
-func leasePath(m Meta) string { return leases(m.Namespace) + "/" + url.PathEscape(m.Name) }
-
-// Lease reads a Lease.
-func (c *Client) Lease(ctx context.Context, namespace, name string) (Lease, error) {
-	return get[Lease](ctx, c, leasePath(Meta{Namespace: namespace, Name: name}))
-}
-
-// SwapLease writes a Lease if nobody has since it was read, or creates one that
-// was not read. Otherwise it fails with a conflict.
-func (c *Client) SwapLease(ctx context.Context, lease Lease) error {
-	return c.swapLease(ctx, lease, nil)
-}
-
-// SaveLease is [Client.SwapLease], and returns the Lease as it was stored.
-func (c *Client) SaveLease(ctx context.Context, lease Lease) (saved Lease, err error) {
-	err = c.swapLease(ctx, lease, &saved)
-	return saved, err
-}
-
-func (c *Client) swapLease(ctx context.Context, lease Lease, out any) error {
-	if lease.Metadata.ResourceVersion == "" {
-		return c.Do(ctx, http.MethodPost, leases(lease.Metadata.Namespace), lease, out)
-	}
-	return c.Do(ctx, http.MethodPut, leasePath(lease.Metadata), lease, out)
-}
-
-// DeleteLease deletes a Lease if nobody has written it since it was read.
-func (c *Client) DeleteLease(ctx context.Context, lease Lease) error {
-	options := struct {
-		Preconditions Meta `json:"preconditions"`
-	}{Meta{ResourceVersion: lease.Metadata.ResourceVersion}}
-	return c.Do(ctx, http.MethodDelete, leasePath(lease.Metadata), options, nil)
 }

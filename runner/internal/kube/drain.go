@@ -23,12 +23,6 @@ func (p Pod) path() string {
 	return "/api/v1/namespaces/" + p.Metadata.Namespace + "/pods/" + url.PathEscape(p.Metadata.Name)
 }
 
-// deletion spares an object that has since been made under the same name, as a StatefulSet's pods are.
-type deletion struct {
-	Preconditions Meta `json:"preconditions"`
-	Grace         *int `json:"gracePeriodSeconds,omitempty"`
-}
-
 // PodsOn lists the pods that are bound to a Node.
 func (c *Client) PodsOn(ctx context.Context, node string) ([]Pod, error) {
 	list, err := get[struct {
@@ -59,13 +53,13 @@ func (c *Client) DeleteStoppedPod(ctx context.Context, pod Pod) error {
 // Cordon keeps new pods off a Node.
 func (c *Client) Cordon(ctx context.Context, name string) error {
 	patch := map[string]map[string]bool{"spec": {"unschedulable": true}}
-	return c.Do(ctx, http.MethodPatch, "/api/v1/nodes/"+url.PathEscape(name), patch, nil)
+	return c.Do(ctx, http.MethodPatch, nodePath(name), patch, nil)
 }
 
 // DeleteNode deletes that very Node.
 func (c *Client) DeleteNode(ctx context.Context, node Node) error {
 	options := deletion{Preconditions: Meta{UID: node.Metadata.UID}}
-	return unlessGone(c.Do(ctx, http.MethodDelete, "/api/v1/nodes/"+url.PathEscape(node.Metadata.Name), options, nil))
+	return unlessGone(c.Do(ctx, http.MethodDelete, nodePath(node.Metadata.Name), options, nil))
 }
 
 func unlessGone(err error) error {

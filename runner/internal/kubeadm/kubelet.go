@@ -8,7 +8,8 @@ import (
 	"github.com/joinery/joinery/runner/internal/durable"
 )
 
-const kubeletDir = "/var/lib/kubelet"
+// KubeletDir is where the kubelet keeps its state.
+const KubeletDir = "/var/lib/kubelet"
 
 // KubeletCert returns the kubelet's own client certificate. kubelet.conf alone
 // proves nothing: it is written before that certificate is asked for.
@@ -24,7 +25,7 @@ func (d Dir) KubeletCert() (*tls.Certificate, error) {
 // RemoveDamagedServingCert removes the kubelet's self-signed certificate if it is
 // half written. The kubelet makes one that is missing, and dies on one that is damaged.
 func RemoveDamagedServingCert() (removed []string, err error) {
-	cert, key := kubeletDir+"/pki/kubelet.crt", kubeletDir+"/pki/kubelet.key"
+	cert, key := KubeletDir+"/pki/kubelet.crt", KubeletDir+"/pki/kubelet.key"
 	if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
 		return removeAll([]string{cert, key})
 	}
@@ -35,7 +36,7 @@ func RemoveDamagedServingCert() (removed []string, err error) {
 func (d Dir) Sync() error {
 	return errors.Join(
 		durable.SyncTree(string(d)),
-		durable.SyncTree(kubeletDir+"/pki"),
-		durable.Sync(kubeletDir+"/config.yaml", kubeletDir+"/instance-config.yaml", kubeletDir+"/kubeadm-flags.env", kubeletDir),
+		durable.SyncTree(KubeletDir+"/pki"),
+		durable.Sync(KubeletDir+"/config.yaml", KubeletDir+"/instance-config.yaml", KubeletDir+"/kubeadm-flags.env", KubeletDir),
 	)
 }

@@ -21,7 +21,7 @@ func (d Dir) held(name string) string { return d.manifest("." + name + ".held") 
 // HoldBack hides those static pods from the kubelet.
 func (d Dir) HoldBack() error {
 	for _, name := range needEtcd {
-		if err := moveIfThere(d.manifest(name), d.held(name)); err != nil {
+		if err := durable.RenameIfThere(d.manifest(name), d.held(name)); err != nil {
 			return err
 		}
 	}
@@ -31,16 +31,9 @@ func (d Dir) HoldBack() error {
 // Release undoes HoldBack.
 func (d Dir) Release() error {
 	for _, name := range needEtcd {
-		if err := moveIfThere(d.held(name), d.manifest(name)); err != nil {
+		if err := durable.RenameIfThere(d.held(name), d.manifest(name)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func moveIfThere(from, to string) error {
-	if err := durable.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
-		return err
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/joinery/joinery/runner/internal/command"
 	"github.com/joinery/joinery/runner/internal/console"
 	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/runner/internal/logfile"
 )
 
 // Files with secrets that kubeadm needs only while it runs. They stay off the disk.
@@ -24,11 +24,11 @@ const (
 	AdminFile = "/run/joinery/admin.conf"
 )
 
-// LogFile holds kubeadm's full output.
-const LogFile = "/var/log/joinery/kubeadm.log"
-
-// maxLogSize bounds the log, and its one predecessor, on a machine that retries for weeks.
-const maxLogSize = 8 << 20
+const (
+	// logFile holds kubeadm's full output.
+	logFile    = "/var/log/joinery/kubeadm.log"
+	maxLogSize = 8 << 20
+)
 
 // phases are the same from 1.31 on. An unknown name is fatal to kubeadm.
 var phases = map[string][]string{
@@ -98,17 +98,7 @@ func (k Kubeadm) run(ctx context.Context, config []byte, args ...string) (string
 	return output, err
 }
 
-// log is best effort: a full /var/log is no reason not to join.
-func (k Kubeadm) log(text string) {
-	_ = os.MkdirAll(filepath.Dir(LogFile), 0o755)
-	if info, err := os.Stat(LogFile); err == nil && info.Size() > maxLogSize {
-		_ = os.Rename(LogFile, LogFile+".1")
-	}
-	if file, err := os.OpenFile(LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		_, _ = file.WriteString(k.Redactor.Redact(text))
-		_ = file.Close()
-	}
-}
+func (k Kubeadm) log(text string) { logfile.Append(logFile, maxLogSize, k.Redactor.Redact(text)) }
 
 // RemoveSecrets removes the files that kubeadm needed only while it ran.
 func RemoveSecrets() {

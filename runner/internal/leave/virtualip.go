@@ -2,8 +2,6 @@ package leave
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -23,17 +21,10 @@ func (k KubeVIP) hidden() string {
 }
 
 // Hide has the kubelet stop the pod, which then gives up its lease.
-func (k KubeVIP) Hide() error { return moveIfThere(string(k), k.hidden()) }
+func (k KubeVIP) Hide() error { return durable.RenameIfThere(string(k), k.hidden()) }
 
 // Show undoes Hide.
-func (k KubeVIP) Show() error { return moveIfThere(k.hidden(), string(k)) }
-
-func moveIfThere(from, to string) error {
-	if err := durable.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func (k KubeVIP) Show() error { return durable.RenameIfThere(k.hidden(), string(k)) }
 
 // addressVariable finds it in JSON and in YAML, for a manifest of the user's own.
 var addressVariable = regexp.MustCompile(`name"?: *"?(?:vip_)?address"?,?\s+"?value"?: *["']?([0-9a-fA-F.:]+)["'\s]`)

@@ -50,7 +50,7 @@ func (d *departure) Clean(ctx context.Context) error {
 		}
 	}
 	kubeadm.RemoveSecrets()
-	return leave.CleanKubelet("/var/lib/kubelet", leave.KernelMounts{})
+	return leave.CleanKubelet(kubeadm.KubeletDir, leave.KernelMounts{})
 }
 
 // Abandon is Leave for a machine that is not [Built]. Whatever it has of Kubernetes

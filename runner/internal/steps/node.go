@@ -108,8 +108,8 @@ func (n *Node) apiServerAt(host string) string {
 
 func (n *Node) runtime() *cri.Client { return cri.New(n.kubeadm.Settings.CRISocket) }
 
-// Outcome says what a machine that is done has become.
-func (n *Node) Outcome() string {
+// outcome says what a machine that is done has become.
+func (n *Node) outcome() string {
 	if n.isControlPlane() {
 		return fmt.Sprintf("%s is a control plane of cluster %s", n.name, n.plan.Cluster)
 	}

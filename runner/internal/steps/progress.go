@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/joinery/joinery/internal/progress"
@@ -42,7 +41,7 @@ func (n *Node) Report(status engine.Status) {
 	state := n.journal.State()
 	hostname, _ := host.Name() // it only stands in until the name is settled
 	record := progress.Record{
-		ID: state.ID, BootID: n.bootID, Name: cmp.Or(state.Name, strings.ToLower(hostname), "unnamed"), Address: state.Address, Pool: n.plan.Pool,
+		ID: state.ID, BootID: n.bootID, Name: cmp.Or(state.Name, hostname, "unnamed"), Address: state.Address, Pool: n.plan.Pool,
 		State: string(status.State), Event: event,
 	}
 	if status.State != engine.StateDone {

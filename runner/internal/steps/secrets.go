@@ -20,7 +20,7 @@ import (
 
 // commandErrorsPath is in memory and for root alone, since the command may print
 // secrets of the user's that the runner cannot recognise.
-const commandErrorsPath = "/run/joinery/secrets-command.stderr"
+const commandErrorsPath = privateDir + "secrets-command.stderr"
 
 func (n *Node) hasSecrets() bool { return n.api != nil }
 

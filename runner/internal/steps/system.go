@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/install"
 	"github.com/joinery/joinery/runner/internal/system"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -22,7 +23,7 @@ func (n *Node) prepareSecurity(ctx context.Context) error {
 			return err
 		}
 	// Whoever built an image with Kubernetes in it has had the chance to open the ports. On a stock one they are shut.
-	case slices.Contains(n.missingPackages(ctx), "kubelet"):
+	case slices.Contains(n.missingPackages(ctx), install.Kubelet):
 		return engine.Alert("a decision on firewalld, which is on and would shut the cluster's ports",
 			"set host.firewalld to disable, or to keep once the ports are open; or run `systemctl disable --now firewalld` here")
 	default:
@@ -48,7 +49,7 @@ func (n *Node) prepareKernel(ctx context.Context) error {
 	missing := n.kernel().Missing()
 	if len(missing) > 0 {
 		n.log.InfoContext(ctx, "adding "+strings.Join(missing, ", "))
-	} else if !slices.Contains(n.missingPackages(ctx), "kubelet") {
+	} else if !slices.Contains(n.missingPackages(ctx), install.Kubelet) {
 		return nil
 	}
 	return n.kernel().Prepare(ctx)

@@ -26,7 +26,7 @@ func (n *Node) finish(ctx context.Context) error {
 	if err := n.verify(ctx); err != nil {
 		return err
 	}
-	return durable.Write(plan.DonePath, []byte(n.Outcome()+"\n"), 0o644)
+	return durable.Write(plan.DonePath, []byte(n.outcome()+"\n"), 0o644)
 }
 
 // verify checks that the machine is what was asked for.
