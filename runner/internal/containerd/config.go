@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/joinery/joinery/runner/internal/semver"
 )
 
 const (
@@ -78,13 +80,13 @@ func withCRI(file document) document {
 }
 
 // versioned returns a file in which settings can be made. One without a version is of version 1.
-func versioned(file document, v Version) (document, error) {
+func versioned(file document, v semver.Version) (document, error) {
 	switch {
 	case cmp.Or(file.get(schemaVersion), "1") != "1":
 		return file, nil
 	case file.hasBelow("plugins"):
 		return nil, errors.New("it is of version 1")
-	case v[0] < 2:
+	case v.Major < 2:
 		return file.with(schemaVersion, "2"), nil
 	default:
 		return file.with(schemaVersion, "3"), nil

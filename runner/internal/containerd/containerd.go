@@ -9,6 +9,7 @@ import (
 
 	"github.com/joinery/joinery/runner/internal/command"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/semver"
 	"github.com/joinery/joinery/runner/internal/system"
 )
 
@@ -23,19 +24,19 @@ const (
 type Containerd struct{ system.System }
 
 // Version asks the program.
-func (c Containerd) Version(ctx context.Context) (Version, error) {
+func (c Containerd) Version(ctx context.Context) (semver.Version, error) {
 	output, err := c.Run(ctx, "containerd", "--version")
 	// The program's name and its package's come first.
 	if words := strings.Fields(output); err == nil && len(words) > 2 {
 		release, _, _ := strings.Cut(words[2], "-")
 		release, _, _ = strings.Cut(release, "~")
-		return ParseVersion(release), nil
+		return semver.Parse(release), nil
 	}
-	return Version{}, err
+	return semver.Version{}, err
 }
 
 // Configure changes what the node needs changed. [Containerd.Start] puts it in force.
-func (c Containerd) Configure(ctx context.Context, v Version, needs Needs) error {
+func (c Containerd) Configure(ctx context.Context, v semver.Version, needs Needs) error {
 	file := parse(c.Read(configFile))
 	enabled := withCRI(file)
 	needs.Fresh = needs.Fresh || !slices.Equal(enabled, file)
@@ -51,9 +52,9 @@ func (c Containerd) Configure(ctx context.Context, v Version, needs Needs) error
 }
 
 // MatchCgroupDriver gives containerd the kubelet's driver. [Containerd.Start] puts it in force.
-func (c Containerd) MatchCgroupDriver(ctx context.Context, v Version, systemd bool) error {
+func (c Containerd) MatchCgroupDriver(ctx context.Context, v semver.Version, systemd bool) error {
 	// 2.x tells the kubelet its driver, so they cannot differ. Only a wish for cgroupfs is worth a change.
-	if v[0] >= 2 && systemd {
+	if v.Major >= 2 && systemd {
 		return nil
 	}
 	err := c.edit(ctx, v, parse(c.Read(configFile)), func(s state) (document, error) { return s.withSystemdCgroup(systemd), nil })
@@ -78,7 +79,7 @@ func (c Containerd) excuse(ctx context.Context, err error, essential bool) error
 }
 
 // edit replaces the configuration with what change makes of base, once containerd has accepted that.
-func (c Containerd) edit(ctx context.Context, v Version, base document, change func(state) (document, error)) error {
+func (c Containerd) edit(ctx context.Context, v semver.Version, base document, change func(state) (document, error)) error {
 	file, err := versioned(base, v)
 	if err != nil {
 		return uneditable{err}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinery/joinery/runner/internal/semver"
 	"github.com/joinery/joinery/runner/internal/system/systemtest"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -26,7 +27,7 @@ SystemdCgroup = true
 )
 
 var (
-	v1, v2  = Version{1, 7, 28}, Version{2, 2, 0}
+	v1, v2  = semver.Parse("1.7.28"), semver.Parse("2.2.0")
 	mirrors = map[string][]string{"*": {"https://a.example.com", "https://b.example.com/v2/hub"}}
 )
 
@@ -60,7 +61,7 @@ func newMachine(t *testing.T, config string) (*systemtest.Machine, Containerd) {
 
 func TestConfigure(t *testing.T) {
 	for name, c := range map[string]struct {
-		version Version
+		version semver.Version
 		config  string
 		needs   Needs
 		// want is empty if nothing may change.
@@ -126,7 +127,7 @@ func TestMirrors(t *testing.T) {
 
 func TestMatchCgroupDriver(t *testing.T) {
 	for _, c := range []struct {
-		version      Version
+		version      semver.Version
 		config       string
 		systemd      bool
 		wantsChanged string
@@ -171,7 +172,7 @@ func TestSuits(t *testing.T) {
 		{"2.1.2", 34, false}, {"2.0.7", 35, false}, {"2.2.0", 35, true}, {"2.1.9", 36, false}, {"2.4.1-2~ubuntu.24.04~noble", 40, true},
 		{"2.3.0~beta.1-1", 36, false}, {"", 31, false},
 	} {
-		if got := ParseVersion(c.version).Suits(c.minor); got != c.want {
+		if got := Suits(semver.Parse(c.version), c.minor); got != c.want {
 			t.Errorf("%s for 1.%d: got %t", c.version, c.minor, got)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/semver"
 )
 
 // pkg is a package, at a version or else at whichever the package manager prefers.
@@ -21,10 +22,10 @@ func (p pkg) spelled(separator string) string {
 	return p.name + separator + p.version
 }
 
-func (p pkg) release() containerd.Version { return containerd.ParseVersion(p.version) }
+func (p pkg) release() semver.Version { return semver.Parse(p.version) }
 
 // newest returns the latest offer of a package that passes a test. Of one release's builds it takes the first.
-func newest(offers []pkg, name string, passes func(containerd.Version) bool) (best pkg, found bool) {
+func newest(offers []pkg, name string, passes func(semver.Version) bool) (best pkg, found bool) {
 	for _, offer := range offers {
 		if offer.name == name && passes(offer.release()) && offer.release().Compare(best.release()) > 0 {
 			best, found = offer, true
@@ -51,7 +52,7 @@ func survey(ctx context.Context, m manager) (c catalogue, err error) {
 
 // lacks blames a repository that failed only if nothing at all is known of the package.
 func (c catalogue) lacks(name, wanted, advice string) error {
-	latest, found := newest(c.offers, name, func(containerd.Version) bool { return true })
+	latest, found := newest(c.offers, name, func(semver.Version) bool { return true })
 	if !found && c.trouble != nil {
 		return c.trouble
 	}
@@ -88,7 +89,7 @@ func (i *Installer) choose(ctx context.Context, d distribution, m manager, names
 			}
 		case Kubelet, Kubeadm, Kubectl:
 			var found bool
-			if p, found = newest(c.offers, name, func(v containerd.Version) bool { return v.String() == i.Kubernetes }); !found {
+			if p, found = newest(c.offers, name, func(v semver.Version) bool { return v.String() == i.Kubernetes }); !found {
 				return nil, c.lacks(name, i.Kubernetes, "check kubernetesVersion, and that any mirror is up to date")
 			}
 		}
@@ -99,9 +100,9 @@ func (i *Installer) choose(ctx context.Context, d distribution, m manager, names
 
 // chooseContainerd prefers the distribution's own, unless the spec has a mirror of Docker's.
 func (i *Installer) chooseContainerd(ctx context.Context, d distribution, m manager, c catalogue, mirrored bool) (pkg, error) {
-	wanted, passes := containerd.Suitable(i.minor()), func(v containerd.Version) bool { return v.Suits(i.minor()) }
+	wanted, passes := containerd.Suitable(i.minor()), func(v semver.Version) bool { return containerd.Suits(v, i.minor()) }
 	if pin := i.Host.Packages.ContainerdVersion; pin != "" {
-		wanted, passes = pin, func(v containerd.Version) bool { return strings.HasPrefix(v.String()+".", pin+".") }
+		wanted, passes = pin, func(v semver.Version) bool { return strings.HasPrefix(v.String()+".", pin+".") }
 	}
 	const advice = "put containerd into the image, or set host.packages.containerdVersion to one that is offered"
 	if !mirrored {

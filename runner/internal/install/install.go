@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/semver"
 	"github.com/joinery/joinery/runner/internal/system"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -61,7 +61,7 @@ type Installer struct {
 	askedAt time.Time
 }
 
-func (i *Installer) minor() int { return containerd.ParseVersion(i.Kubernetes)[1] }
+func (i *Installer) minor() int { return semver.Parse(i.Kubernetes).Minor }
 
 // Unfinished lists the packages of an installation that was begun and has not finished.
 func (i *Installer) Unfinished() []string { return strings.Fields(i.Read(installingFile)) }

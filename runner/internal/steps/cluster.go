@@ -8,6 +8,7 @@ import (
 	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/lock"
 	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/semver"
 )
 
 // hasCluster spares a worker the token once its kubelet no longer needs it.
@@ -37,7 +38,7 @@ func (n *Node) awaitCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checkSkew(parseVersion(n.plan.KubernetesVersion), parseVersion(running), n.isControlPlane()); err != nil {
+	if err := checkSkew(semver.Find(n.plan.KubernetesVersion), semver.Find(running), n.isControlPlane()); err != nil {
 		return err
 	}
 	if err := n.journal.Update(func(s *journal.State) { s.ClusterUID = uid }); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/install"
+	"github.com/joinery/joinery/runner/internal/semver"
 )
 
 func (n *Node) containerd() containerd.Containerd { return containerd.Containerd{System: n.system()} }
@@ -51,7 +52,7 @@ func (n *Node) prepareContainerd(ctx context.Context) error {
 	if err := c.Start(ctx); err != nil {
 		return err
 	}
-	if minor := parseVersion(n.plan.KubernetesVersion).minor; version != (containerd.Version{}) && !version.Suits(minor) {
+	if minor := semver.Find(n.plan.KubernetesVersion).Minor; version != (semver.Version{}) && !containerd.Suits(version, minor) {
 		n.log.WarnContext(ctx, fmt.Sprintf("containerd is version %s; its makers recommend %s for Kubernetes 1.%d", version, containerd.Suitable(minor), minor))
 	}
 	if err := n.installer().Configured(); err != nil {

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/command"
-	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/cri"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/host"
 	"github.com/joinery/joinery/runner/internal/install"
 	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/semver"
 	"github.com/joinery/joinery/runner/internal/system"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -29,7 +29,7 @@ type hostState struct {
 	// images are those that kubeadm names.
 	images []string
 	// containerd is its version, if it is the runtime and the runner may set it up.
-	containerd      containerd.Version
+	containerd      semver.Version
 	containerdReady bool
 }
 
@@ -135,7 +135,7 @@ func (n *Node) checkRuntime(ctx context.Context) error {
 
 // checkVersions stops at a program of another minor version, and describes those of another patch.
 func (n *Node) checkVersions(ctx context.Context) (differences []string, err error) {
-	want := parseVersion(n.plan.KubernetesVersion)
+	want := semver.Find(n.plan.KubernetesVersion)
 	for _, args := range [][]string{{"kubeadm", "version", "-o", "short"}, {"kubelet", "--version"}} {
 		if !n.system().Has(args[0]) {
 			continue
@@ -144,9 +144,9 @@ func (n *Node) checkVersions(ctx context.Context) (differences []string, err err
 		if err != nil {
 			return nil, err
 		}
-		have := parseVersion(output)
+		have := semver.Find(output)
 		mismatch := fmt.Sprintf("%s is version %s, but the spec asks for %s", args[0], have, want)
-		if !have.sameMinor(want) {
+		if !have.SameMinor(want) {
 			return nil, engine.Stop(mismatch, "install that version, then `systemctl restart joinery`; or change kubernetesVersion")
 		}
 		if have != want {

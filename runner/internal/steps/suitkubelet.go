@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/kube"
+	"github.com/joinery/joinery/runner/internal/semver"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -21,7 +21,7 @@ type kubeletSettings struct {
 // suitKubelet sets swap and containerd's cgroup driver. It comes this late because
 // a joining machine's kubelet gets its configuration from the cluster, not from the plan.
 func (n *Node) suitKubelet(ctx context.Context) error {
-	swap, managed := n.system().SwapIsOn(), n.host.containerd != containerd.Version{}
+	swap, managed := n.system().SwapIsOn(), n.host.containerd != semver.Version{}
 	if n.plan.Install != plan.InstallAuto || !swap && !managed {
 		return nil
 	}

@@ -1,6 +1,10 @@
 package steps
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/joinery/joinery/runner/internal/semver"
+)
 
 func TestSkew(t *testing.T) {
 	for _, test := range []struct {
@@ -13,7 +17,7 @@ func TestSkew(t *testing.T) {
 		{"1.31.4", "v1.35.0", false, false},
 		{"1.35.0", "v1.34.3", false, false},
 	} {
-		node, cluster := parseVersion(test.node), parseVersion(test.cluster)
+		node, cluster := semver.Find(test.node), semver.Find(test.cluster)
 		if controlPlane, worker := checkSkew(node, cluster, true), checkSkew(node, cluster, false); (controlPlane == nil) != test.controlPlane || (worker == nil) != test.worker {
 			t.Errorf("%+v: got %v and %v", test, controlPlane, worker)
 		}
