@@ -46,7 +46,7 @@ func readRunner(script string) (Runner, error) {
 	path := variable(script, "runner")
 	if sum := variable(script, "runner_sha256"); sum != "" {
 		binary, err := unwrap([]byte(hereDocument(script, "put", "runner")))
-		if err != nil || digest(binary) != sum {
+		if err != nil || Digest(binary) != sum {
 			return Runner{}, errDamaged
 		}
 		return embedded(path, &Binary{Architecture: variable(script, "architecture"), SHA256: sum, Size: len(binary)}), nil
@@ -68,7 +68,7 @@ func readRunner(script string) (Runner, error) {
 // installedFile returns a text file that the launcher writes, if it is whole.
 func installedFile(script, name string) (string, error) {
 	content := hereDocument(script, "put", name)
-	if digest([]byte(content)) != variable(script, name+"_sha256") {
+	if Digest([]byte(content)) != variable(script, name+"_sha256") {
 		return "", errDamaged
 	}
 	return content, nil

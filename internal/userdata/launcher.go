@@ -27,7 +27,8 @@ const (
 	lateURL      = "runner_url"
 )
 
-func launcher(p *plan.Plan, runner Runner) (string, error) {
+// Script returns the launcher without the message around it, for a shell to run as root.
+func Script(p *plan.Plan, runner Runner) (string, error) {
 	planJSON, err := json.Marshal(p)
 	if err != nil {
 		return "", err
@@ -71,11 +72,18 @@ func launcher(p *plan.Plan, runner Runner) (string, error) {
 	return l.Render()
 }
 
-func textFile(path, content string) templates.File {
-	return templates.File{Path: path, Content: content, SHA256: digest([]byte(content))}
+// PlanDigest returns the [Digest] of the file that the launcher makes of a plan.
+func PlanDigest(p *plan.Plan) (string, error) {
+	script, err := Script(p, Runner{Path: RunnerPath})
+	return variable(script, "plan_sha256"), err
 }
 
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+func textFile(path, content string) templates.File {
+	return templates.File{Path: path, Content: content, SHA256: Digest([]byte(content))}
+}
+
+// Digest returns a file's SHA-256 as the launcher writes it.
+func Digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 func escapeNonASCII(document []byte) string {
 	var ascii strings.Builder

@@ -71,7 +71,7 @@ func (m *machine) file(path string, mode fs.FileMode) string {
 }
 
 func script(t *testing.T, hook, runner string) string {
-	text, err := launcher(&plan.Plan{OnFailure: []plan.Hook{{Run: hook}}}, Embed(RunnerPath, "amd64", []byte(runner)))
+	text, err := Script(&plan.Plan{OnFailure: []plan.Hook{{Run: hook}}}, Embed(RunnerPath, "amd64", []byte(runner)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestLauncherInstallsNoWrongRunner(t *testing.T) {
 
 func TestLauncherLinksARunnerKeptElsewhere(t *testing.T) {
 	const path = "/opt/baked/runner"
-	text, err := launcher(&plan.Plan{}, Runner{Path: path})
+	text, err := Script(&plan.Plan{}, Runner{Path: path})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +160,7 @@ func TestLauncherLinksARunnerKeptElsewhere(t *testing.T) {
 }
 
 func TestLauncherWritesDeferredValuesAsText(t *testing.T) {
-	unfilled, err := launcher(&plan.Plan{Endpoint: plan.Deferred}, Runner{Path: RunnerPath, URLs: []string{plan.Deferred}})
+	unfilled, err := Script(&plan.Plan{Endpoint: plan.Deferred}, Runner{Path: RunnerPath, URLs: []string{plan.Deferred}})
 	if err != nil {
 		t.Fatal(err)
 	}

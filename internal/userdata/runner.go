@@ -27,6 +27,9 @@ type Binary struct {
 	packed               string
 }
 
+// Packed returns the binary as lines of base64 of gzip.
+func (b *Binary) Packed() string { return b.packed }
+
 // Embed returns the delivery of a binary inside userdata.
 func Embed(path, architecture string, binary []byte) Runner {
 	const bytesPerLine = 57 * 12
@@ -34,7 +37,7 @@ func Embed(path, architecture string, binary []byte) Runner {
 	for line := range slices.Chunk(Gzip(binary), bytesPerLine) {
 		packed.WriteString(base64.StdEncoding.EncodeToString(line) + "\n")
 	}
-	return embedded(path, &Binary{Architecture: architecture, SHA256: digest(binary), Size: len(binary), packed: packed.String()})
+	return embedded(path, &Binary{Architecture: architecture, SHA256: Digest(binary), Size: len(binary), packed: packed.String()})
 }
 
 func embedded(path string, binary *Binary) Runner {

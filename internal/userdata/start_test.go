@@ -26,7 +26,7 @@ const (
 	exitGaveUp = -1
 )
 
-var rightHashes = map[string]string{"amd64": digest([]byte(rightRunner)), "arm64": digest([]byte(rightRunner + "# arm64\n"))}
+var rightHashes = map[string]string{"amd64": Digest([]byte(rightRunner)), "arm64": Digest([]byte(rightRunner + "# arm64\n"))}
 
 // start runs a start script with only the named programs beyond the basic ones.
 // Its third pause kills it.

@@ -36,7 +36,7 @@ type Message struct {
 
 // Text returns the userdata, uncompressed.
 func (m Message) Text() ([]byte, error) {
-	script, err := launcher(m.Plan, m.Runner)
+	script, err := Script(m.Plan, m.Runner)
 	if err != nil {
 		return nil, err
 	}

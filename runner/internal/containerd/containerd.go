@@ -117,7 +117,7 @@ func (c Containerd) dump(ctx context.Context, file document) (document, error) {
 	}
 	var effective strings.Builder
 	// Its complaint may quote the file, which may hold a registry's password.
-	if _, err := c.Exec(command.Command{Args: args, Stdout: &effective}, ctx); err != nil {
+	if _, err := c.Exec(ctx, command.Command{Args: args, Stdout: &effective}); err != nil {
 		return nil, uneditable{errors.New("`containerd config dump` rejects it, as it is or as edited")}
 	}
 	return parse(effective.String()), nil

@@ -27,7 +27,7 @@ var unattended = []string{"LC_ALL=C", "DEBIAN_FRONTEND=noninteractive", "NEEDRES
 // run gives a package manager the proxy through its environment, which only root can read.
 func (i *Installer) run(ctx context.Context, args ...string) (string, error) {
 	env := slices.Concat(os.Environ(), unattended, download.Environment(proxyFor(i.Host)))
-	output, err := i.Exec(command.Command{Args: args, Env: env}, ctx)
+	output, err := i.Exec(ctx, command.Command{Args: args, Env: env})
 	shown := download.Hide(i.Host.Proxy, output)
 	if args[0] != "dpkg-query" || err != nil {
 		logfile.Append(i.Root+logFile, maxLogSize, fmt.Sprintf("%s $ %s\n%s\n", time.Now().UTC().Format(time.RFC3339), strings.Join(args, " "), shown))

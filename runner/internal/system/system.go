@@ -24,16 +24,18 @@ const Header = "# Written by Joinery.\n"
 type System struct {
 	// Root is empty, except in tests.
 	Root string
-	Exec func(command.Command, context.Context) (string, error)
+	Exec func(context.Context, command.Command) (string, error)
 	Log  *slog.Logger
 }
 
 // Local returns this machine.
-func Local(log *slog.Logger) System { return System{Exec: command.Command.Run, Log: log} }
+func Local(log *slog.Logger) System {
+	return System{Log: log, Exec: func(ctx context.Context, c command.Command) (string, error) { return c.Run(ctx) }}
+}
 
 // Run runs a program, and returns all that it printed.
 func (s System) Run(ctx context.Context, args ...string) (string, error) {
-	return s.Exec(command.Command{Args: args}, ctx)
+	return s.Exec(ctx, command.Command{Args: args})
 }
 
 // Read returns a file's text, or nothing if it cannot be read.

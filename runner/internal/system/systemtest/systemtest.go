@@ -43,7 +43,7 @@ func (m *Machine) Put(path, text string) {
 	}
 }
 
-func (m *Machine) exec(c command.Command, _ context.Context) (output string, err error) { //nolint:revive // as command.Command.Run
+func (m *Machine) exec(_ context.Context, c command.Command) (output string, err error) {
 	line := strings.Join(c.Args, " ")
 	m.Ran, m.Env = append(m.Ran, line), c.Env
 	if m.Programs != nil {
