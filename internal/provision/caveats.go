@@ -3,7 +3,6 @@ package provision
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/joinery/joinery/internal/spec"
 )
@@ -27,20 +26,4 @@ func (c *Cluster) Caveats() (caveats []string) {
 		note(len(pool.Hosts) == 0 && pool.Count > 0, "the pool %s lists no hosts, so apply leaves it out", pool.Name)
 	}
 	return caveats
-}
-
-// list names hosts in a sentence.
-func list(hosts []*Host) string {
-	const most = 8
-	var labels []string
-	for _, h := range hosts[:min(len(hosts), most)] {
-		labels = append(labels, h.Label)
-	}
-	if len(hosts) > most {
-		labels = append(labels, fmt.Sprint(len(hosts)-most, " more"))
-	}
-	if last := len(labels) - 1; last > 0 {
-		return strings.Join(labels[:last], ", ") + " and " + labels[last]
-	}
-	return strings.Join(labels, "")
 }

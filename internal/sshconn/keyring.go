@@ -5,9 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"io"
-	"net"
 	"os"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -121,42 +119,4 @@ func (k *keyring) unlock(ctx context.Context, locked *keyFile) error {
 	defer k.mu.Unlock()
 	k.files[f.path] = f
 	return nil
-}
-
-func (k *keyring) agentSigners(socket string) ([]ssh.Signer, error) {
-	if socket == "" {
-		return nil, nil
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.agents[socket] == nil {
-		conn, err := dialAgent(socket)
-		if err != nil {
-			return nil, err
-		}
-		k.agents[socket], k.sockets = agent.NewClient(conn), append(k.sockets, conn)
-	}
-	return k.agents[socket].Signers()
-}
-
-// DefaultAgentSocket is where ssh would look for the agent.
-func DefaultAgentSocket() string {
-	socket := os.Getenv("SSH_AUTH_SOCK")
-	if socket == "" && runtime.GOOS == "windows" {
-		return windowsPipes + "openssh-ssh-agent"
-	}
-	return socket
-}
-
-const windowsPipes = `\\.\pipe\`
-
-func dialAgent(socket string) (io.ReadWriteCloser, error) {
-	if !strings.HasPrefix(socket, windowsPipes) {
-		return net.Dial("unix", socket)
-	}
-	pipe, err := os.OpenFile(socket, os.O_RDWR, 0)
-	if err != nil {
-		return nil, err
-	}
-	return pipe, nil
 }
