@@ -11,6 +11,7 @@ import (
 
 	"github.com/joinery/joinery/runner/internal/durable"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/plan"
 )
 
 // What kubeadm, the kubelet and the runner make. They are named one by one, because
@@ -29,24 +30,33 @@ var (
 // CleanKubernetes removes manifests, kubeconfigs and keys from kubeadm's folder.
 // Unless the machine ran etcd, the files for that are the user's.
 func CleanKubernetes(dir string, ranEtcd bool) error {
-	names := kubernetesFiles
+	names, pairs := kubernetesFiles, keyPairs
 	if ranEtcd {
-		names = slices.Concat(names, []string{"manifests/etcd.yaml"})
+		names, pairs = slices.Concat(names, []string{"manifests/etcd.yaml"}), slices.Concat(pairs, etcdKeyPairs)
 	}
 	for _, name := range names {
 		if err := Remove(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
-	return CleanKeys(dir, ranEtcd)
+	return removePairs(dir, pairs)
 }
 
-// CleanKeys is the part of [CleanKubernetes] that removes keys and certificates.
-func CleanKeys(dir string, ranEtcd bool) error {
-	pairs := keyPairs
-	if ranEtcd {
-		pairs = slices.Concat(pairs, etcdKeyPairs)
+// CleanAuthorities removes what preflight wrote of the secrets, on a machine that got no
+// further. Any other key is somebody else's, such as those of an etcd that the runner refused to touch.
+func CleanAuthorities(dir string, secrets plan.Secrets) error {
+	pairs := []string{"sa"}
+	for pair, want := range map[string]string{"ca": secrets.CA.Cert, "front-proxy-ca": secrets.FrontProxyCA.Cert, "etcd/ca": secrets.EtcdCA.Cert} {
+		cert, err := os.ReadFile(filepath.Join(dir, "pki", pair+".crt"))
+		// A crash may have come between the key and its certificate.
+		if want != "" && (string(cert) == want || errors.Is(err, fs.ErrNotExist)) {
+			pairs = append(pairs, pair)
+		}
 	}
+	return removePairs(dir, pairs)
+}
+
+func removePairs(dir string, pairs []string) error {
 	for _, pair := range pairs {
 		path := filepath.Join(dir, "pki", pair)
 		if err := Remove(path+".key", path+".crt", path+".pub"); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/joinery/joinery/runner/internal/durable"
 	"github.com/joinery/joinery/runner/internal/kubevip"
+	"github.com/joinery/joinery/runner/plan"
 )
 
 func folderWith(t *testing.T, files string) string {
@@ -50,6 +51,23 @@ func TestCleanKubernetesSparesTheUsersFiles(t *testing.T) {
 	for ranEtcd, want := range map[bool]string{true: users, false: users + etcd} {
 		dir := folderWith(t, ours+users+etcd)
 		if err := CleanKubernetes(dir, ranEtcd); err != nil {
+			t.Fatal(err)
+		}
+		expectFiles(t, dir, want)
+	}
+}
+
+func TestCleanAuthoritiesSparesAnEtcdThatWasThereBefore(t *testing.T) {
+	const (
+		ours   = "pki/ca.crt pki/ca.key pki/front-proxy-ca.key pki/sa.key pki/sa.pub "
+		etcdCA = "pki/etcd/ca.crt pki/etcd/ca.key "
+		member = "pki/etcd/peer.key pki/etcd/server.key"
+	)
+	// Each file holds its own name.
+	for cert, want := range map[string]string{"pki/etcd/ca.crt": member, "another": etcdCA + member, "": etcdCA + member} {
+		dir := folderWith(t, ours+etcdCA+member)
+		secrets := plan.Secrets{CA: plan.Authority{Cert: "pki/ca.crt"}, FrontProxyCA: plan.Authority{Cert: "not written yet"}, EtcdCA: plan.Authority{Cert: cert}}
+		if err := CleanAuthorities(dir, secrets); err != nil {
 			t.Fatal(err)
 		}
 		expectFiles(t, dir, want)

@@ -67,7 +67,7 @@ func (n *Node) Abandon(ctx context.Context) error {
 	if err != nil || !n.isControlPlane() || n.dir.Owner(ca) != "" {
 		return err
 	}
-	return leave.CleanKeys(string(n.dir), n.runsEtcd())
+	return leave.CleanAuthorities(string(n.dir), n.secretsOnDisk())
 }
 
 // dropLeases is best effort: one that is left behind runs out.
