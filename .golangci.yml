@@ -26,19 +26,148 @@ linters:
   settings:
     depguard:
       rules:
+        # Imports run down these layers. A package that is in none is a leaf, and imports nothing
+        # of this module. To give it a layer, add it here and to that layer's rule below.
+        leaves:
+          files:
+            - &tests "!$test"
+            # The laptop
+            - &joinery "!${base-path}/cmd/joinery/*.go"
+            - &cli "!${base-path}/internal/cli/*.go"
+            - &outdir "!${base-path}/internal/outdir/*.go"
+            - &seed "!${base-path}/internal/seed/*.go"
+            - &deliveries "!${base-path}/{generator,internal/provision}/*.go"
+            - &roles "!${base-path}/internal/{roles,status,token}/*.go"
+            - &kubeadm-config "!${base-path}/internal/{kubeadmconfig,kubeapi}/*.go"
+            - &spec "!${base-path}/internal/{spec,kubeconfig}/*.go"
+            - &formats "!${base-path}/internal/{cloudconfig,runnerbin,secrets,userdata}/*.go"
+            # The node
+            - &joinery-runner "!${base-path}/cmd/joinery-runner/*.go"
+            - &runner "!${base-path}/runner/*.go"
+            - &steps "!${base-path}/runner/internal/steps/*.go"
+            - &procedures "!${base-path}/runner/internal/{install,leave}/*.go"
+            - &components "!${base-path}/runner/internal/{containerd,kubeadm,membership,system/systemtest}/*.go"
+            - &protocols "!${base-path}/runner/internal/{addon,beacon,claim,etcd,founding,lock,system}/*.go"
+            - &basics "!${base-path}/runner/internal/{download,engine,hook,host,instance,journal,kube,pki}/*.go"
+            # The lab
+            - &scenarios "!${base-path}/test/{cmd/lab,e2e}/*.go"
+            - &lab-userdata "!${base-path}/test/internal/userdata/*.go"
+            - &lab "!${base-path}/test/internal/lab/*.go"
+            - &lab-parts "!${base-path}/test/internal/{cache,sandbox}/*.go"
+          deny:
+            - {pkg: github.com/joinery/joinery, desc: a leaf imports nothing of this module; give this package a layer in .golangci.yml}
+
+        # Each rule closes one layer to all but those above it.
+        cli:
+          files: [*tests, *joinery]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/cli$, desc: &down only a higher layer may import it}
+        outdir:
+          files: [*tests, *joinery, *cli]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/outdir$, desc: *down}
+        seed:
+          files: [*tests, *joinery, *cli, *outdir]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/seed$, desc: *down}
+        deliveries:
+          files: [*tests, *joinery, *cli, *outdir, *seed]
+          deny:
+            - {pkg: github.com/joinery/joinery/generator$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/provision$, desc: *down}
+        roles:
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/roles$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/status$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/token$, desc: *down}
+        kubeadm-config:
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/kubeadmconfig$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/kubeapi$, desc: *down}
+        spec:
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *kubeadm-config]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/spec$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/kubeconfig$, desc: *down}
+        formats:
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *kubeadm-config, *spec]
+          deny:
+            - {pkg: github.com/joinery/joinery/internal/cloudconfig$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/runnerbin$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/secrets$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/userdata$, desc: *down}
+        runner:
+          files: [*tests, *joinery-runner]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner$, desc: *down}
+        steps:
+          files: [*tests, *joinery-runner, *runner]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner/internal/steps$, desc: *down}
+        procedures:
+          files: [*tests, *joinery-runner, *runner, *steps]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner/internal/install$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/leave$, desc: *down}
+        components:
+          files: [*tests, *joinery-runner, *runner, *steps, *procedures]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner/internal/containerd$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/kubeadm$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/membership$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/system/systemtest$, desc: *down}
+        protocols:
+          files: [*tests, *joinery-runner, *runner, *steps, *procedures, *components]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner/internal/addon$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/beacon$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/claim$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/etcd$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/founding$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/lock$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/system$, desc: *down}
+        basics:
+          files: [*tests, *joinery-runner, *runner, *steps, *procedures, *components, *protocols]
+          deny:
+            - {pkg: github.com/joinery/joinery/runner/internal/download$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/engine$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/hook$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/host$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/instance$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/journal$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/kube$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/pki$, desc: *down}
+        lab-userdata:
+          files: [*tests, *scenarios]
+          deny:
+            - {pkg: github.com/joinery/joinery/test/internal/userdata$, desc: *down}
+        lab:
+          files: [*tests, *scenarios, *lab-userdata]
+          deny:
+            - {pkg: github.com/joinery/joinery/test/internal/lab$, desc: *down}
+        lab-parts:
+          files: [*tests, *scenarios, *lab-userdata, *lab]
+          deny:
+            - {pkg: github.com/joinery/joinery/test/internal/cache$, desc: *down}
+            - {pkg: github.com/joinery/joinery/test/internal/sandbox$, desc: *down}
+
         runner-stays-small:
           list-mode: strict
-          files: ["**/runner/**", "**/cmd/joinery-runner/**", "!$test"]
+          files: ["${base-path}/runner/**", "${base-path}/cmd/joinery-runner/**", *tests]
           allow:
             - $gostd
             - github.com/avast/retry-go/v4
             - github.com/joinery/joinery/runner
+            - github.com/joinery/joinery/internal/hostport
+            - github.com/joinery/joinery/internal/nodefile
             - github.com/joinery/joinery/internal/pattern
             - github.com/joinery/joinery/internal/progress
             - github.com/joinery/joinery/internal/version
-        leaves-import-nothing:
+        shared-with-the-runner:
           list-mode: strict
-          files: ["**/runner/plan/**", "**/runner/failure/**", "**/internal/pattern/**", "**/internal/progress/**", "!$test"]
+          files: ["${base-path}/{runner/plan,runner/failure}/*.go", "${base-path}/internal/{hostport,nodefile,pattern,progress,version}/*.go", *tests]
           allow: [$gostd]
     nolintlint:
       require-explanation: true
