@@ -1,14 +1,24 @@
 E2E := go test -tags e2e -v -timeout 4h ./test/e2e
 VERSIONS := 1.31.4 1.32.3 1.33.4 1.34.3 source
+NUMBER = $(shell sed -n 's/^const Number = "\(.*\)"$$/\1/p' internal/version/version.go)
 
-.PHONY: build release test lint e2e e2e-short faults faults-plain chaos versions bench lab clean
+.PHONY: build runners release dist test lint e2e e2e-short faults faults-plain chaos versions bench lab clean
 
 build: ## bin/joinery, which compiles the runner when it first needs it
 	go build -o bin/ ./cmd/joinery
 
-release: ## bin/joinery with both runners inside
-	go run ./cmd/joinery runner export --out internal/runnerbin/release
+runners: ## What the release tag embeds, always compiled from this source
+	JOINERY_RUNNER_DIR= CGO_ENABLED=0 go run -trimpath ./cmd/joinery runner export --out internal/runnerbin/release
+
+release: runners ## bin/joinery with both runners inside
 	CGO_ENABLED=0 go build -tags release -trimpath -ldflags '-s -w' -o bin/ ./cmd/joinery
+
+# TZ is set because a zip file records local times.
+dist: runners ## Archives, runners, packages and checksums in dist/. Needs GoReleaser 2.11
+	rm -rf dist
+	TZ=UTC VERSION=$(NUMBER) goreleaser release --snapshot --clean
+	mkdir dist
+	cp bin/goreleaser/joinery-*.* bin/goreleaser/SHA256SUMS internal/runnerbin/release/joinery-runner-linux-* dist
 
 test: ## Everything that needs only Go
 	go test -timeout 20m ./...
@@ -48,4 +58,4 @@ lab: ## A cluster to play with, until Ctrl-C
 	go run ./test/cmd/lab up
 
 clean:
-	rm -rf bin internal/runnerbin/release
+	rm -rf bin dist internal/runnerbin/release
