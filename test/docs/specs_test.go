@@ -1,0 +1,42 @@
+package docs
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var (
+	hashPlaceholder = regexp.MustCompile(`SHA256_OF_\w+`)
+	addonFile       = regexp.MustCompile(`\bfile: ([\w-]+\.ya?ml)`)
+)
+
+// complete adds the required fields that an excerpt of a spec leaves out.
+func complete(excerpt string) string {
+	fields := []string{"apiVersion: joinery/v1", "kind: Cluster", "name: demo", "kubernetesVersion: 1.34.3"}
+	if !strings.Contains(excerpt, "virtualIP:") {
+		fields = append(fields, "endpoint: api.example.com")
+	}
+	source := excerpt
+	for _, field := range fields {
+		if key, _, _ := strings.Cut(field, " "); !strings.Contains("\n"+excerpt, "\n"+key) {
+			source += field + "\n"
+		}
+	}
+	return source
+}
+
+func TestSpecsGenerate(t *testing.T) {
+	// A pinned runner must be the one at hand.
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(standInRunner)))
+	eachBlock(t, "yaml", func(t *testing.T, b block) {
+		enterWorkspace(t)
+		for _, name := range captures(addonFile, b.text) {
+			write(t, name, "apiVersion: v1\nkind: Namespace\nmetadata: {name: example}\n")
+		}
+		write(t, "cluster.yaml", complete(hashPlaceholder.ReplaceAllString(b.text, hash)))
+		mustRun(t, "generate", "cluster.yaml", "--strict", "--out", "out")
+	})
+}
