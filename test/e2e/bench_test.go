@@ -21,9 +21,9 @@ var (
 func figure(format string, args ...any) { fmt.Printf("FIGURE "+format+"\n", args...) }
 
 func TestBenchThreePlusTwo(t *testing.T) {
-	timelines := compare(t, "3 + 2", shape{controlPlanes: 3}, byJoinery, asDocumented, allAtOnce)
+	timelines := compare(t, "3 + 2", shape{controlPlanes: 3}, byJoinery, asDocumented, allAtOnce, embedded)
 	if *timelineSVG != "" {
-		if err := os.WriteFile(*timelineSVG, []byte(figures.SVG(timelines)), 0o644); err != nil {
+		if err := os.WriteFile(*timelineSVG, []byte(figures.SVG(timelines[:3])), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -56,7 +56,14 @@ func compare(t *testing.T, title string, s shape, ways ...way) (typical []figure
 		}
 	}
 	for i, w := range ways {
-		figure("%s, %s, in seconds: %s", title, w, seconds[i])
+		if len(seconds[i]) == 0 {
+			t.Skipf("nothing to compare: -run leaves out %s", w)
+		}
+		var busy figures.Series
+		for _, timeline := range timelines[i] {
+			busy = append(busy, timeline.Busy)
+		}
+		figure("%s, %s, in seconds: %s; the cores are busy for %.1f", title, w, seconds[i], busy.Median())
 		typical = append(typical, timelines[i][seconds[i].Typical()])
 	}
 	for i, w := range ways[1:] {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +24,10 @@ import (
 type way string
 
 const (
+	// byJoinery has each machine download the runner, as on any public cloud.
 	byJoinery way = "Joinery"
+	// embedded has cloud-init unpack the runner from the userdata, which takes it longer.
+	embedded way = "Joinery, runner embedded"
 	// asDocumented starts the workers as init ends, and each control plane as the one before it ends.
 	asDocumented way = "kubeadm as documented"
 	allAtOnce    way = "kubeadm all at once"
@@ -47,9 +52,10 @@ kubeadm:
 func (w way) bringUp(t *testing.T, s shape) figures.Timeline {
 	t.Helper()
 	c := w.newCluster(t, s)
+	idle := c.idleSeconds()
 	c.boot(c.Machines()...)
 	switch w {
-	case byJoinery:
+	case byJoinery, embedded:
 		c.awaitRunners(c.Machines()...)
 	case asDocumented:
 		planes := c.controlPlanes()
@@ -66,11 +72,23 @@ func (w way) bringUp(t *testing.T, s shape) figures.Timeline {
 		c.awaitPlain(c.Machines()...)
 	}
 	timeline := figures.Timeline{Title: string(w), Seconds: c.secondsToFormed()}
+	timeline.Busy = timeline.Seconds - (c.idleSeconds()-idle)/float64(runtime.NumCPU())
 	c.assertKubernetes()
 	for _, n := range c.nodes {
 		timeline.Rows = append(timeline.Rows, figures.Row{Machine: n.Name, Spans: spans(n.Console.Lines(""), c.poweredOn)})
 	}
 	return timeline
+}
+
+// idleSeconds adds up how long each of the host's cores has had nothing to do.
+func (b *bench) idleSeconds() float64 {
+	b.t.Helper()
+	text, err := os.ReadFile("/proc/uptime")
+	b.must(err)
+	var up, idle float64
+	_, err = fmt.Sscan(string(text), &up, &idle)
+	b.must(err)
+	return idle
 }
 
 func (w way) newCluster(t *testing.T, s shape) *cluster {
@@ -89,6 +107,9 @@ func (w way) newCluster(t *testing.T, s shape) *cluster {
 	set, err := userdata.PlainWith(spec, options)
 	b.must(err)
 	if w == byJoinery {
+		spec.Extra += b.serveRunner()
+	}
+	if w == byJoinery || w == embedded {
 		set = b.generate(spec, t.TempDir())
 	}
 	c := b.create(spec, set)
@@ -100,6 +121,13 @@ func (w way) newCluster(t *testing.T, s shape) *cluster {
 		}
 	}
 	return c
+}
+
+// serveRunner starts a mirror, and returns the part of a spec that fetches the runner from it.
+func (b *bench) serveRunner() string {
+	b.t.Helper()
+	b.must(b.Serve(mirrorPort, goodMirror(b.runner())))
+	return fmt.Sprintf("runner: {delivery: fetch, urls: [%q]}\n", mirrorURL("good"))
 }
 
 func (c *cluster) awaitRunners(machines ...*lab.Machine) {

@@ -20,7 +20,9 @@ import (
 // TestBenchWorker times one worker from power-on, in a cluster that is running.
 func TestBenchWorker(t *testing.T) {
 	spec := userdata.NewSpec(1, 1)
-	c := newCluster(t, spec)
+	b := newBench(t)
+	spec.Kubernetes, spec.Extra = b.Kubernetes, b.serveRunner()
+	c := b.create(spec, b.generate(spec, t.TempDir()))
 	c.boot(c.Machines()...)
 	c.awaitDone()
 	token := strings.TrimSpace(c.run(c.machine("cp1"), "kubeadm", "token", "create"))

@@ -41,7 +41,9 @@ type Row struct {
 type Timeline struct {
 	Title   string
 	Seconds float64
-	Rows    []Row
+	// Busy is how many of those seconds the host's cores worked, on average.
+	Busy float64
+	Rows []Row
 }
 
 // String gives each machine's spans, with the second at which they end.
