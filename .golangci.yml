@@ -38,7 +38,7 @@ linters:
             - &seed "!${base-path}/internal/seed/*.go"
             - &deliveries "!${base-path}/{generator,internal/provision}/*.go"
             - &roles "!${base-path}/internal/{roles,status,token}/*.go"
-            - &kubeadm-config "!${base-path}/internal/{kubeadmconfig,kubeapi}/*.go"
+            - &spec-readers "!${base-path}/internal/{kubeadmconfig,kubeapi,specschema}/*.go"
             - &spec "!${base-path}/internal/{spec,kubeconfig}/*.go"
             - &formats "!${base-path}/internal/{cloudconfig,runnerbin,secrets,userdata}/*.go"
             # The node
@@ -81,18 +81,19 @@ linters:
             - {pkg: github.com/joinery/joinery/internal/roles$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/status$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/token$, desc: *down}
-        kubeadm-config:
+        spec-readers:
           files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles]
           deny:
             - {pkg: github.com/joinery/joinery/internal/kubeadmconfig$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/kubeapi$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/specschema$, desc: *down}
         spec:
-          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *kubeadm-config]
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *spec-readers]
           deny:
             - {pkg: github.com/joinery/joinery/internal/spec$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/kubeconfig$, desc: *down}
         formats:
-          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *kubeadm-config, *spec]
+          files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *spec-readers, *spec]
           deny:
             - {pkg: github.com/joinery/joinery/internal/cloudconfig$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/runnerbin$, desc: *down}
