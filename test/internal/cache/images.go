@@ -134,18 +134,27 @@ func (a *archive) layer(cmd *exec.Cmd) string {
 	return name
 }
 
+// imageConfig is the part of an OCI image's configuration that containerd needs.
+type imageConfig struct {
+	Architecture string                             `json:"architecture"`
+	Process      struct{ Entrypoint, Env []string } `json:"config"`
+	OS           string                             `json:"os"`
+	RootFS       struct {
+		Digests []string `json:"diff_ids"`
+		Type    string   `json:"type"`
+	} `json:"rootfs"`
+}
+
 func (a *archive) image(tag string, entrypoint []string, layers ...string) {
 	var digests []string
 	for _, layer := range layers {
 		digests = append(digests, "sha256:"+layer)
 	}
 	config := filepath.Base(entrypoint[0]) + ".json"
-	a.json(config, map[string]any{
-		"os":           "linux",
-		"architecture": runtime.GOARCH,
-		"config":       map[string][]string{"Entrypoint": entrypoint, "Env": {"PATH=/usr/local/bin:/usr/sbin:/usr/bin"}},
-		"rootfs":       map[string]any{"type": "layers", "diff_ids": digests},
-	})
+	settings := imageConfig{Architecture: runtime.GOARCH, OS: "linux"}
+	settings.Process.Entrypoint, settings.Process.Env = entrypoint, []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin"}
+	settings.RootFS.Type, settings.RootFS.Digests = "layers", digests
+	a.json(config, settings)
 	a.manifest = append(a.manifest, ImageFiles{Config: config, RepoTags: []string{tag}, Layers: layers})
 }
 

@@ -12,10 +12,10 @@ import (
 
 // The images that a registry has beside kubeadm's.
 const (
-	// FlannelImage runs flannel, and has iptables and a shell.
-	FlannelImage = "ghcr.io/flannel-io/flannel:lab"
-	// BusyBoxImage has a shell, httpd, wget and the like.
-	BusyBoxImage = "docker.io/library/busybox:lab"
+	// flannelImage runs flannel, and has iptables and a shell.
+	flannelImage = "ghcr.io/flannel-io/flannel:lab"
+	// busyBoxImage has a shell, httpd, wget and the like.
+	busyBoxImage = "docker.io/library/busybox:lab"
 )
 
 // busyBoxLayer runs on the host, and takes a root that has a static BusyBox.
@@ -45,8 +45,8 @@ func (c *Cache) Blobs(ctx context.Context, im Images) (b Blobs, err error) {
 	busyBox := layer{"sh", "-c", busyBoxLayer, "sh", servers}
 	images := append(im.List(),
 		Image{Name: im.Kubernetes.Images["coredns"], entrypoint: []string{"/coredns"}, layers: []layer{program(addons+"/coredns", "")}},
-		Image{Name: BusyBoxImage, entrypoint: []string{"sh"}, layers: []layer{busyBox}},
-		Image{Name: FlannelImage, entrypoint: []string{"flannel"}, layers: []layer{
+		Image{Name: busyBoxImage, entrypoint: []string{"sh"}, layers: []layer{busyBox}},
+		Image{Name: flannelImage, entrypoint: []string{"flannel"}, layers: []layer{
 			fromRoot(im.Debian, toolsLayer), busyBox, program(addons+"/flannel", "usr/local/bin/"),
 		}},
 	)

@@ -15,7 +15,7 @@ const (
 	// ProxyURL is where [Depot.StartProxy] listens.
 	ProxyURL = "http://lab:" + ProxyPassword + "@" + proxyName + ":3128"
 	// ProxyPassword is what the proxy lets nobody in without.
-	ProxyPassword = "let-the-lab-out" //nolint:gosec // guards nothing outside the lab
+	ProxyPassword = "let-the-lab-out"
 
 	proxyName   = "proxy.lab.test"
 	proxyConfig = `Listen %s

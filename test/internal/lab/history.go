@@ -46,15 +46,21 @@ func (l *Lab) LeaseHistory(ctx context.Context, namespace, name string) ([]coord
 }
 
 func (m *Machine) keyHistory(ctx context.Context, key []byte) ([]keyValue, error) {
+	type request struct {
+		Key  []byte `json:"key"`
+		From int    `json:"start_revision,omitempty"`
+	}
 	var now struct{ Kvs []keyValue }
-	if err := m.Etcd(ctx, "/v3/kv/range", map[string]any{"key": key}, &now); err != nil {
+	if err := m.Etcd(ctx, "/v3/kv/range", request{Key: key}, &now); err != nil {
 		return nil, err
 	}
 	if len(now.Kvs) == 0 {
 		return nil, fmt.Errorf("%s: etcd has no key %s", m.Name, key)
 	}
 	var versions []keyValue
-	watch := map[string]any{"create_request": map[string]any{"key": key, "start_revision": 1}}
+	watch := struct {
+		Create request `json:"create_request"`
+	}{request{Key: key, From: 1}}
 	err := m.request(ctx, etcdServer, http.MethodPost, "/v3/watch", watch, func(stream *json.Decoder) error {
 		for len(versions) == 0 || versions[len(versions)-1].ModRevision < now.Kvs[0].ModRevision {
 			var batch struct {

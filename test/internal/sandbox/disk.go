@@ -71,7 +71,7 @@ func (d *Disk) mount(layers []string) error {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	d.Root, err = OpenRoot(d.mountpoint)
+	d.Root, err = openRoot(d.mountpoint)
 	return err
 }
 

@@ -15,8 +15,8 @@ import (
 // absolute symbolic links, as the sandbox itself would.
 type Root struct{ dir *os.File }
 
-// OpenRoot treats dir as a root directory.
-func OpenRoot(dir string) (Root, error) {
+// openRoot treats dir as a root directory.
+func openRoot(dir string) (Root, error) {
 	file, err := os.Open(dir)
 	return Root{file}, err
 }

@@ -77,7 +77,7 @@ func Assemble(hw Hardware) (*System, error) {
 	if line, _ := bufio.NewReader(report).ReadString('\n'); line != initReady {
 		err = fmt.Errorf("assembling the system: %q", line)
 	} else {
-		s.Root, err = OpenRoot(fmt.Sprintf("/proc/%d/root", s.PID()))
+		s.Root, err = openRoot(fmt.Sprintf("/proc/%d/root", s.PID()))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Kill())
