@@ -85,7 +85,7 @@ const (
 
 func TestLauncherInstallsOnceAndReplacesWhatDiffers(t *testing.T) {
 	const hook = "echo \"$(id)\" `id` '%i' {{ .X }} \\n é😀\x7f\r\nJOINERY_END\n--==JOINERY==--\n"
-	binary := strings.Repeat("\x00\xff\r\nbinary", 10_000)
+	binary := strings.Repeat("\x00\xff\r\nbinary", 250_000) // more than one piece of gzip
 	m := newMachine(t)
 	m.write(plan.Path+".new", "left by a power cut, and readable by all")
 

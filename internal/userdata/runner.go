@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // RunnerPath is where a node's users find the runner.
@@ -34,10 +35,21 @@ func (b *Binary) Packed() string { return b.packed }
 func Embed(path, architecture string, binary []byte) Runner {
 	const bytesPerLine = 57 * 12
 	var packed strings.Builder
-	for line := range slices.Chunk(Gzip(binary), bytesPerLine) {
+	for line := range slices.Chunk(gzipInPieces(binary), bytesPerLine) {
 		packed.WriteString(base64.StdEncoding.EncodeToString(line) + "\n")
 	}
 	return embedded(path, &Binary{Architecture: architecture, SHA256: Digest(binary), Size: len(binary), packed: packed.String()})
+}
+
+// gzipInPieces uses every core for what takes most of generate's time. gzip reads the pieces as one file.
+func gzipInPieces(data []byte) []byte {
+	pieces := slices.Collect(slices.Chunk(data, 1<<20))
+	var group sync.WaitGroup
+	for i := range pieces {
+		group.Go(func() { pieces[i] = Gzip(pieces[i]) })
+	}
+	group.Wait()
+	return slices.Concat(pieces...)
 }
 
 func embedded(path string, binary *Binary) Runner {

@@ -7,16 +7,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/joinery/joinery/test/internal/cache"
 	"github.com/joinery/joinery/test/internal/command"
 	"github.com/joinery/joinery/test/internal/figures"
 )
 
 // TestBenchGenerate times the whole command, with the runners cached and the secrets made.
 func TestBenchGenerate(t *testing.T) {
+	host, err := cache.Open(t.Logf)
+	if err == nil {
+		err = host.Install(interrupted, cache.Tool{Program: "time", Package: "time"})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	const fetch = `runner: {delivery: fetch, urls: ["https://example.com/{arch}"]}`
 	for _, size := range []struct {
 		name, delivery string
@@ -41,16 +50,22 @@ func timeGenerate(t *testing.T, spec string) (milliseconds, residentMB figures.S
 	joinery, err := buildJoinery()
 	b.must(err)
 	dir := t.TempDir()
-	path, out := filepath.Join(dir, "cluster.yaml"), filepath.Join(dir, "out")
+	path, out, report := filepath.Join(dir, "cluster.yaml"), filepath.Join(dir, "out"), filepath.Join(dir, "peak")
 	b.must(os.WriteFile(path, []byte(spec), 0o600))
 	for run := range 1 + *runs {
 		b.must(os.RemoveAll(out))
-		generate, began := exec.CommandContext(b.ctx, string(joinery), "generate", path, "--out", out), time.Now()
+		// GNU time, since the peak of this program's own child would count this program's memory.
+		generate := exec.CommandContext(b.ctx, "time", "--format=%M", "--output="+report, string(joinery), "generate", path, "--out", out)
+		began := time.Now()
 		_, err := command.Output(generate)
+		took := time.Since(began)
+		b.must(err)
+		peak, err := os.ReadFile(report)
+		b.must(err)
+		peakKiB, err := strconv.ParseFloat(strings.TrimSpace(string(peak)), 64)
 		b.must(err)
 		if run > 0 {
-			milliseconds = append(milliseconds, time.Since(began).Seconds()*1000)
-			residentMB = append(residentMB, float64(generate.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
+			milliseconds, residentMB = append(milliseconds, took.Seconds()*1000), append(residentMB, peakKiB*1024/1e6)
 		}
 	}
 	files, err := os.ReadDir(out)

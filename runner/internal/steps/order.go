@@ -28,7 +28,7 @@ const (
 	limit     = 45 * time.Second
 	pullLimit = 10 * time.Minute
 
-	// eager is for a control plane's cheap looks: there are few such machines, and the cluster waits for them.
+	// eager is for a control plane's cheap looks, since the cluster waits for those few machines, and for short local waits.
 	eager = 75 * time.Millisecond
 	// patient is for workers, of which thousands may be waiting for one API server.
 	patient = time.Second
@@ -50,7 +50,7 @@ func (n *Node) Steps() []engine.Step {
 		name      = engine.Step{Name: "name", Limit: limit, Run: n.claimName, Done: n.hasName}
 		preflight = engine.Step{Name: stepPreflight, Limit: limit, Run: n.preflight, Done: n.passed(stepPreflight)}
 		prepare   = engine.Step{Name: stepPrepare, Limit: limit, Run: n.prepare, Done: n.prepared}
-		kubelet   = engine.Step{Name: stepKubeletStart, Limit: limit, Run: n.startKubelet, Done: n.kubeletStarted}
+		kubelet   = engine.Step{Name: stepKubeletStart, Limit: limit, Poll: eager, Run: n.startKubelet, Done: n.kubeletStarted}
 		joinEtcd  = engine.Step{Name: "join-etcd", Limit: membership.AttemptLimit, Run: n.joinEtcd, Done: n.inEtcd}
 		apiServer = engine.Step{Name: "api-server", Limit: limit, Poll: poll, Run: n.awaitAPIServer}
 		configure = engine.Step{Name: stepConfigure, Limit: limit, Poll: poll, Run: n.configure, Done: n.passed(stepConfigure)}
