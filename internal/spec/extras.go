@@ -24,9 +24,6 @@ type Extras struct {
 func checkExtras(s *Spec, top yamldoc.Place) {
 	checkHooks(top.At("hooks"), s.Hooks)
 	shared := cloudconfig.Render(top.At("cloudConfig"))
-	if !sharedFits(top, shared) {
-		return
-	}
 	complete := func(at yamldoc.Place, extras *Extras, machines int) {
 		checkKubeletArgs(at.At("kubeletArgs"), extras.KubeletArgs)
 		checkUnshared(at.At("kubeletArgs"), extras.KubeletArgs, machines)

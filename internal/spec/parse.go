@@ -66,6 +66,9 @@ func ParseWithFiles(source []byte, endpoint string, read ReadFile) (*Spec, []yam
 	if doc.At("workerToken").Exists() {
 		return nil, []yamldoc.Problem{{Message: "this is a secrets file, not a spec"}}
 	}
+	if !sharedFits(doc.At()) {
+		return nil, doc.Problems()
+	}
 	if endpoint != "" {
 		doc.Override("endpoint", endpoint)
 	}
