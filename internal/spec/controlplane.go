@@ -14,12 +14,10 @@ const maxCount = 100_000
 
 func checkControlPlane(s *Spec, top yamldoc.Place) {
 	at, cp := top.At("controlPlane"), &s.ControlPlane
-	switch {
-	case cp.Count < 1 || cp.Count > maxCount:
+	if cp.Count < 1 || cp.Count > maxCount {
 		at.At("count").Errorf("a cluster cannot have %d control planes; use 1, or 3 or 5 to survive failures", cp.Count)
-	case cp.Count%2 == 0 && !s.ExternalEtcd():
-		at.At("count").Warnf("%d control planes survive no more failures than %d; use an odd number", cp.Count, cp.Count-1)
 	}
+	s.checkOdd(at.At("count"))
 	for i, text := range cp.Addresses {
 		item := at.At("addresses").Index(i)
 		if host, _, err := net.SplitHostPort(text); err == nil {
@@ -38,5 +36,12 @@ func checkControlPlane(s *Spec, top yamldoc.Place) {
 	}
 	if at.At("removeDeadAfter").Exists() && time.Duration(cp.RemoveDeadAfter) < time.Minute {
 		at.At("removeDeadAfter").Errorf("must be at least 1m, or a reboot would count as a death; leave it out to turn removal off")
+	}
+}
+
+// checkOdd warns at the place that the number of control planes comes from.
+func (s *Spec) checkOdd(at yamldoc.Place) {
+	if count := s.ControlPlane.Count; count%2 == 0 && !s.ExternalEtcd() {
+		at.Warnf("%d control planes survive no more failures than %d; use an odd number", count, count-1)
 	}
 }

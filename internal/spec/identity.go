@@ -19,11 +19,18 @@ func checkIdentity(s *Spec, top yamldoc.Place) {
 	if required(top.At("kind"), s.Kind, "kind: Cluster") {
 		oneOf(top.At("kind"), s.Kind, "Cluster")
 	}
-	if required(top.At("name"), s.Name, "name: demo") && len(validation.IsDNS1123Subdomain(s.Name))+len(validation.IsValidLabelValue(s.Name)) > 0 {
-		top.At("name").Errorf("%q is not a valid name; use up to 63 lower-case letters, digits, hyphens and dots, with a letter or digit at each end", s.Name)
+	if required(top.At("name"), s.Name, "name: demo") {
+		checkName(top.At("name"), s.Name)
 	}
 	oneOf(top.At("platform"), s.Platform, platform.Names()...)
 	checkArchitecture(top.At("architecture"), s.Architecture)
+}
+
+// checkName is for a name that also becomes a label's value.
+func checkName(at yamldoc.Place, name string) {
+	if len(validation.IsDNS1123Subdomain(name))+len(validation.IsValidLabelValue(name)) > 0 {
+		at.Errorf("%q is not a valid name; use up to 63 lower-case letters, digits, hyphens and dots, with a letter or digit at each end", name)
+	}
 }
 
 func checkArchitecture(at yamldoc.Place, name string) {

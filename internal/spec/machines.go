@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/joinery/joinery/internal/yamldoc"
 )
 
@@ -33,8 +31,8 @@ func checkMachines(s *Spec, top yamldoc.Place) {
 	case !hosts.Exists():
 	case len(cp.Hosts) == 0:
 		hosts.Errorf("a cluster needs a control plane; list one, or remove hosts if the control planes boot from userdata")
-	case len(cp.Hosts)%2 == 0 && !at.At("count").Exists():
-		hosts.Warnf("%d control planes survive no more failures than %d; use an odd number", cp.Count, cp.Count-1)
+	case !at.At("count").Exists():
+		s.checkOdd(hosts)
 	}
 	for i := range s.Workers {
 		s.checkHosts(top.At("workers").Index(i), s.Workers[i].Hosts, &s.Workers[i].Count, taken)
@@ -68,9 +66,7 @@ func (s *Spec) checkHosts(role yamldoc.Place, hosts []Machine, count *int, taken
 			unique("privateAddress", host.PrivateAddress, "give each host its own")
 		}
 		if host.Name != "" {
-			if len(validation.IsDNS1123Subdomain(host.Name))+len(validation.IsValidLabelValue(host.Name)) > 0 {
-				at.At("name").Errorf("%q is not a valid name; use up to 63 lower-case letters, digits, hyphens and dots, with a letter or digit at each end", host.Name)
-			}
+			checkName(at.At("name"), host.Name)
 			unique("name", host.Name, "rename one")
 		}
 	}

@@ -55,6 +55,19 @@ func checkNetwork(s *Spec, top yamldoc.Place) {
 	}
 }
 
+// ownRanges returns those of the pods' and the Services' ranges that can be read, without their places.
+func (s *Spec) ownRanges() (ranges []addressRange) {
+	if len(s.Network.ServiceCIDRs) == 0 {
+		ranges = []addressRange{{Prefix: kubeadmServiceRange}}
+	}
+	for _, text := range slices.Concat(s.Network.PodCIDRs, s.Network.ServiceCIDRs) {
+		if prefix, err := netip.ParsePrefix(text); err == nil {
+			ranges = append(ranges, addressRange{Prefix: prefix})
+		}
+	}
+	return ranges
+}
+
 func parseRanges(list yamldoc.Place, texts []string) (ranges []addressRange) {
 	for i, text := range texts {
 		at := list.Index(i)

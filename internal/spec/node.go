@@ -84,6 +84,11 @@ func (s *Spec) checkAddressRanges(list yamldoc.Place, texts []string) {
 			at.Errorf("the cluster does not use %s; add a range of that family to network.serviceCIDRs, or remove this one", familyOf(prefix))
 		default:
 			texts[i] = prefix.String()
+			for _, own := range s.ownRanges() {
+				if own.Bits() <= prefix.Bits() && own.Overlaps(prefix) {
+					at.Warnf("%s is inside the cluster's own range %s, where no machine's address belongs; set another range under network", prefix, own)
+				}
+			}
 		}
 	}
 }

@@ -79,14 +79,5 @@ func (s *Spec) checkFree(at yamldoc.Place, address string) {
 	if strings.HasPrefix(s.Endpoint, net.JoinHostPort(address, "")) {
 		return // checkNetwork has tried it as the endpoint
 	}
-	ranges := []addressRange{{Prefix: kubeadmServiceRange}}
-	if len(s.Network.ServiceCIDRs) > 0 {
-		ranges = nil
-	}
-	for _, text := range slices.Concat(s.Network.PodCIDRs, s.Network.ServiceCIDRs) {
-		if prefix, err := netip.ParsePrefix(text); err == nil {
-			ranges = append(ranges, addressRange{Prefix: prefix})
-		}
-	}
-	checkOutside(at, netip.MustParseAddr(address), ranges)
+	checkOutside(at, netip.MustParseAddr(address), s.ownRanges())
 }
