@@ -42,6 +42,8 @@ func checkCharacters(lines []string) *Problem {
 				return newProblem(i+1, column, fmt.Sprintf("byte 0x%02X is not UTF-8; save the file as UTF-8", line[offset]))
 			case r == 0 && i > 0:
 				return newProblem(i+1, column, "found a NUL byte, as when PowerShell's >> adds UTF-16 to a file; save the whole file as UTF-8")
+			case r == 0:
+				return newProblem(i+1, column, "found a NUL byte, as in UTF-32 or a file that is not text; save it as UTF-8")
 			case r < ' ' && r != '\t', r == 0x7f:
 				return newProblem(i+1, column, fmt.Sprintf("found the control character %U; remove it, or check that this is a YAML file", r))
 			}

@@ -71,10 +71,12 @@ func (d *Document) syntax() (ast.Node, *Problem) {
 	return file.Docs[0].Body, nil
 }
 
+var braceDepth = map[token.Type]int{token.MappingStartType: 1, token.MappingEndType: -1}
+
 // onlyDocument drops comments, directives and document markers. The parser cannot
 // be left to do so: it ignores everything after an empty document.
 func onlyDocument(tokens token.Tokens) (body token.Tokens, problem *Problem) {
-	ended, directiveLine := false, 0
+	ended, directiveLine, braces := false, 0, 0
 	for _, t := range tokens {
 		switch {
 		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
@@ -82,10 +84,12 @@ func onlyDocument(tokens token.Tokens) (body token.Tokens, problem *Problem) {
 		case t.Type == token.DirectiveType && len(body) == 0:
 			directiveLine = t.Position.Line
 		case t.Type == token.CommentType || t.Position.Line == directiveLine:
-		case ended:
+		// One JSON document follows another with no marker between them.
+		case ended, t.Type == token.MappingStartType && braces == 0 && len(body) > 0 && body[0].Type == token.MappingStartType:
 			return nil, problemAt(t, "a second document starts here; give each its own file")
 		default:
 			body.Add(t)
+			braces += braceDepth[t.Type]
 		}
 	}
 	return body, nil
