@@ -16,8 +16,8 @@ type Board struct {
 	// json is set for events, and live for a terminal. With neither, lines are plain.
 	json *json.Encoder
 	live *terminal
-	// aside is held while the user is being asked.
-	aside sync.Mutex
+	// asking is held while the user is being asked.
+	asking sync.Mutex
 
 	mu    sync.Mutex
 	began time.Time
@@ -94,10 +94,10 @@ func (b *Board) Write(lines []byte) (int, error) {
 	return len(lines), nil
 }
 
-// Aside lends the terminal to ask, while the hosts go on unseen.
-func (b *Board) Aside(ask func()) {
-	b.aside.Lock()
-	defer b.aside.Unlock()
+// aside lends the terminal to ask, while the hosts go on unseen.
+func (b *Board) aside(ask func()) {
+	b.asking.Lock()
+	defer b.asking.Unlock()
 	b.pause(true)
 	defer b.pause(false)
 	ask()

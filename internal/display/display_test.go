@@ -79,7 +79,7 @@ func TestPlainLines(t *testing.T) {
 			b.Update(Event{Host: "cp1", Role: "control-plane", State: Running, Step: "join-etcd", Message: fmt.Sprintf("held for %ds", second)})
 			time.Sleep(time.Second)
 		}
-		b.Aside(func() {
+		b.aside(func() {
 			b.Update(Event{Host: "cp1", Role: "control-plane", State: Failed, Step: "verify", Message: "a\x1b[2J\nb", Advice: "mend it"})
 			stderr.WriteString("a question\n")
 		})

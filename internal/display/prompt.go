@@ -54,7 +54,7 @@ func (p *Prompter) Secret(ctx context.Context, prompt string) (string, error) {
 }
 
 func (p *Prompter) ask(ctx context.Context, prompt string, read func() (string, error)) (text string, err error) {
-	p.board.Aside(func() {
+	p.board.aside(func() {
 		if err = context.Cause(ctx); err != nil {
 			return
 		}
