@@ -40,8 +40,12 @@ func Hide(proxy plan.Proxy, text string) string {
 	if err != nil || parsed.User == nil {
 		return text
 	}
-	_, encoded, _ := strings.Cut(parsed.User.String(), ":")
+	user, encoded, _ := strings.Cut(parsed.User.String(), ":")
 	password, _ := parsed.User.Password()
+	if password == "" {
+		// A name that is enough by itself is a token.
+		encoded, password = user, parsed.User.Username()
+	}
 	for _, secret := range []string{encoded, password} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "[hidden]")

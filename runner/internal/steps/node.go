@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/addon"
@@ -36,6 +37,8 @@ type Node struct {
 	dir      kubeadm.Dir
 	etcdData host.EtcdData
 	kubeadm  kubeadm.Kubeadm
+	// apiPort is that of kubeadm's settings, which change while the beacon reads it.
+	apiPort atomic.Pointer[string]
 	// background lasts as long as the run.
 	background context.Context
 
@@ -95,6 +98,7 @@ func New(ctx context.Context, p *plan.Plan, j *journal.Journal, log *slog.Logger
 
 func (n *Node) readSettings() (err error) {
 	n.kubeadm.Settings, err = kubeadm.ReadSettings(n.plan.Kubeadm, n.founds() && n.plan.Role == plan.FirstControlPlane)
+	n.apiPort.Store(new(n.kubeadm.Settings.APIPort))
 	n.etcdData = host.EtcdData(n.kubeadm.Settings.EtcdDataDir)
 	return err
 }
@@ -103,7 +107,7 @@ func (n *Node) isControlPlane() bool { return n.plan.Role != plan.Worker }
 
 // apiServerAt returns the host:port of the API server on a control plane.
 func (n *Node) apiServerAt(host string) string {
-	return net.JoinHostPort(host, n.kubeadm.Settings.APIPort)
+	return net.JoinHostPort(host, *n.apiPort.Load())
 }
 
 func (n *Node) runtime() *cri.Client { return cri.New(n.kubeadm.Settings.CRISocket) }
