@@ -40,7 +40,7 @@ func ParseSpec(filename string, source []byte, opts ...Option) (*Spec, error) {
 	for _, opt := range opts {
 		opt(&o)
 	}
-	parsed, found := spec.ParseWithFiles(source, o.endpoint, o.files)
+	parsed, found := spec.Parse(source, o.endpoint, o.files)
 	problems := newProblems(filename, found)
 	if parsed == nil {
 		return nil, problems

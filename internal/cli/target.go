@@ -32,7 +32,7 @@ func loadTarget(c *cli.Context, now time.Time) (*target, error) {
 	if t.checked, err = parseSpec(c, source); err != nil {
 		return nil, err
 	}
-	if t.spec, _ = spec.ParseWithFiles(source, c.String(endpointFlag), besideSpec(c)); t.spec == nil {
+	if t.spec, _ = spec.Parse(source, c.String(endpointFlag), besideSpec(c)); t.spec == nil {
 		return nil, errors.New("a file that the spec names changed while it was read; try again")
 	}
 	path, err := secretsPath(c, t.checked)

@@ -16,7 +16,7 @@ var typeMeta = regexp.MustCompile(`"(apiVersion|kind)":"[^"]*",?`)
 func documents(t *testing.T, version, blocks string) map[string]string {
 	t.Helper()
 	s, problems := spec.Parse([]byte("apiVersion: joinery/v1\nkind: Cluster\nname: demo\nendpoint: lb:443\nkubernetesVersion: "+version+
-		"\nworkers: [{name: plain}, {name: batch, labels: {tier: batch}, taints: ['a=b:NoSchedule']}]\n"+blocks), "")
+		"\nworkers: [{name: plain}, {name: batch, labels: {tier: batch}, taints: ['a=b:NoSchedule']}]\n"+blocks), "", nil)
 	if s == nil {
 		t.Fatal(problems)
 	}

@@ -8,7 +8,7 @@ import (
 
 // An older runner refuses a plan that has a host block.
 func TestAnUnusedHostBlockStaysOutOfThePlan(t *testing.T) {
-	s, problems := Parse(complete("kubelet: {failSwapOn: false, cgroupDriver: cgroupfs}\nhost: {registryMirrors: {}, caCertificates: [], proxy: {noProxy: []}}"), "")
+	s, problems := Parse(complete("kubelet: {failSwapOn: false, cgroupDriver: cgroupfs}\nhost: {registryMirrors: {}, caCertificates: [], proxy: {noProxy: []}}"), "", nil)
 	if s == nil || !reflect.ValueOf(s.HostPlan()).IsZero() {
 		t.Errorf("got %+v (%v)", s, problems)
 	}
@@ -21,7 +21,7 @@ controlPlane: {addresses: [192.0.2.11], node: {addressRanges: [192.0.2.0/24]}}
 workers: [{name: a, node: {addressRanges: [198.51.100.0/24]}}]
 kubeadm: {clusterConfiguration: {networking: {dnsDomain: k8s.example}}}
 host: {proxy: {url: "http://me:p%40ss@proxy/", noProxy: ["*.Example.com", 172.16.0.1/12, localhost]}}
-`), "")
+`), "", nil)
 	if s == nil {
 		t.Fatal(problems)
 	}

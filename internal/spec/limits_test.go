@@ -17,7 +17,7 @@ func TestPoolsCannotMultiplyTheSpecWithoutEnd(t *testing.T) {
 			for i := range pools {
 				source += fmt.Sprintf("- {name: pool-%d}\n", i)
 			}
-			s, problems := Parse(complete(source), "")
+			s, problems := Parse(complete(source), "", nil)
 			if wantValid != (s != nil) || !wantValid && !strings.Contains(problems[0].Message, "more than 200000 values or 32 MiB") {
 				t.Errorf("%s, %d pools: got %v", name, pools, problems)
 			}

@@ -32,7 +32,7 @@ func TestHostProblems(t *testing.T) {
 		"ssh: {bastion: {user: a}}":              "ssh.bastion.address: required",
 		"ssh: {bastion: {address: b, port: -1}}": "ssh.bastion.port: expected a port",
 	} {
-		_, problems := Parse(complete(snippet), "")
+		_, problems := Parse(complete(snippet), "", nil)
 		if len(problems) != 1 || !strings.Contains(problems[0].Path+": "+problems[0].Message, want) {
 			t.Errorf("%s\n got %v\nwant %s", snippet, problems, want)
 		}
@@ -44,7 +44,7 @@ func TestHostsInheritAndCount(t *testing.T) {
 ssh: {user: admin, port: 2222, key: id, bastion: {address: gate}}
 controlPlane:
   hosts: [{address: a}, {address: a, port: 22, user: root}, {address: a, bastion: {address: other, user: jump}}]
-workers: [{name: none, hosts: []}, {name: cloud, count: 7}]`), "")
+workers: [{name: none, hosts: []}, {name: cloud, count: 7}]`), "", nil)
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}

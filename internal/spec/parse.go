@@ -48,12 +48,8 @@ type ReadFile func(name string) ([]byte, error)
 
 // Parse reads a spec and returns all of its problems. The spec is nil if any of
 // them is an error. A non-empty endpoint replaces the one in the file.
-func Parse(source []byte, endpoint string) (*Spec, []yamldoc.Problem) {
-	return ParseWithFiles(source, endpoint, nil)
-}
-
-// ParseWithFiles is like [Parse], for a spec that may name files.
-func ParseWithFiles(source []byte, endpoint string, read ReadFile) (*Spec, []yamldoc.Problem) {
+// Without read, the spec may name no files.
+func Parse(source []byte, endpoint string, read ReadFile) (*Spec, []yamldoc.Problem) {
 	if read == nil {
 		read = func(string) ([]byte, error) {
 			return nil, errors.New("this program reads no files for a spec; give url and sha256, or have it use generator.WithFiles")

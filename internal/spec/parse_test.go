@@ -30,7 +30,7 @@ func TestProblems(t *testing.T) {
 	}
 	for _, file := range archive.Files {
 		t.Run(file.Name, func(t *testing.T) {
-			s, problems := Parse(complete(string(file.Data)), "")
+			s, problems := Parse(complete(string(file.Data)), "", nil)
 			found := map[int]string{}
 			for _, p := range problems {
 				found[p.Line] += map[bool]string{false: "#! ", true: "#? "}[p.Warning] + p.Message
@@ -49,7 +49,7 @@ func TestProblems(t *testing.T) {
 }
 
 func TestMissingFieldsAreEachReported(t *testing.T) {
-	_, problems := Parse([]byte("Name: demo\n"), "")
+	_, problems := Parse([]byte("Name: demo\n"), "", nil)
 	var paths []string
 	for _, p := range problems {
 		paths = append(paths, p.Path)
@@ -61,7 +61,7 @@ func TestMissingFieldsAreEachReported(t *testing.T) {
 }
 
 func TestDefaults(t *testing.T) {
-	s, problems := Parse(complete("architecture: arm64\nkubernetesVersion: v1.34.3\nworkers: [{name: a, taints: ['b=:NoExecute']}, {name: b, count: 0}]\nhooks: {onFailure: [{run: x}]}"), "")
+	s, problems := Parse(complete("architecture: arm64\nkubernetesVersion: v1.34.3\nworkers: [{name: a, taints: ['b=:NoExecute']}, {name: b, count: 0}]\nhooks: {onFailure: [{run: x}]}"), "", nil)
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
@@ -91,12 +91,12 @@ func TestEndpoint(t *testing.T) {
 		"0.0.0.0":           "other machines cannot connect",
 		"$(reboot).example": `"$(reboot).example" is neither`,
 	} {
-		s, problems := Parse(complete(""), text)
+		s, problems := Parse(complete(""), text, nil)
 		if s == nil && !strings.HasPrefix(problems[0].Message, want) || s != nil && s.Endpoint != want {
 			t.Errorf("%s: got %v, want %s", text, problems, want)
 		}
 	}
-	s, _ := Parse(complete("kubeadm: {initConfiguration: {localAPIEndpoint: {bindPort: 8443}}}"), "")
+	s, _ := Parse(complete("kubeadm: {initConfiguration: {localAPIEndpoint: {bindPort: 8443}}}"), "", nil)
 	if s.Endpoint != "192.0.2.10:8443" {
 		t.Errorf("an endpoint without a port is %s, want the bindPort", s.Endpoint)
 	}
@@ -110,7 +110,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(example)
 	f.Add(complete("cloudConfig: &a\n  ? b\n  : !!binary aGk=\n  <<: {c: [~, 1.5]}\nworkers:\n- \n- *a"))
 	f.Fuzz(func(t *testing.T, source []byte) {
-		s, problems := Parse(source, "")
+		s, problems := Parse(source, "", nil)
 		hasError := false
 		for _, p := range problems {
 			hasError = hasError || !p.Warning

@@ -47,7 +47,7 @@ func must(t *testing.T, err error) {
 }
 
 func read(source string) (*spec.Spec, []yamldoc.Problem) {
-	return spec.ParseWithFiles([]byte(source), "", func(string) ([]byte, error) { return []byte("{apiVersion: v1, kind: Namespace}"), nil })
+	return spec.Parse([]byte(source), "", func(string) ([]byte, error) { return []byte("{apiVersion: v1, kind: Namespace}"), nil })
 }
 
 // complete adds whichever of the required keys a snippet lacks.
