@@ -34,9 +34,9 @@ linters:
             # The laptop
             - &joinery "!${base-path}/cmd/joinery/*.go"
             - &cli "!${base-path}/internal/cli/*.go"
-            - &outdir "!${base-path}/internal/outdir/*.go"
-            - &seed "!${base-path}/internal/seed/*.go"
-            - &deliveries "!${base-path}/{generator,internal/provision}/*.go"
+            - &outdir "!${base-path}/internal/render/outdir/*.go"
+            - &seed "!${base-path}/internal/render/seed/*.go"
+            - &deliveries "!${base-path}/{generator,internal/ssh/provision}/*.go"
             - &roles "!${base-path}/internal/{roles,status,token}/*.go"
             - &spec-readers "!${base-path}/internal/{kubeadmconfig,kubeapi,specschema}/*.go"
             - &spec "!${base-path}/internal/{spec,kubeconfig}/*.go"
@@ -65,40 +65,40 @@ linters:
         outdir:
           files: [*tests, *joinery, *cli]
           deny:
-            - {pkg: github.com/joinery/joinery/internal/outdir$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/outdir$, desc: *down}
         seed:
           files: [*tests, *joinery, *cli, *outdir]
           deny:
-            - {pkg: github.com/joinery/joinery/internal/seed$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/seed$, desc: *down}
         deliveries:
           files: [*tests, *joinery, *cli, *outdir, *seed]
           deny:
             - {pkg: github.com/joinery/joinery/generator$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/provision$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/ssh/provision$, desc: *down}
         roles:
           files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries]
           deny:
-            - {pkg: github.com/joinery/joinery/internal/roles$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/roles$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/status$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/token$, desc: *down}
         spec-readers:
           files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles]
           deny:
-            - {pkg: github.com/joinery/joinery/internal/kubeadmconfig$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/kubeapi$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/specschema$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/kubeadmconfig$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/remote/kubeapi$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/spec/specschema$, desc: *down}
         spec:
           files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *spec-readers]
           deny:
             - {pkg: github.com/joinery/joinery/internal/spec$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/kubeconfig$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/secrets/kubeconfig$, desc: *down}
         formats:
           files: [*tests, *joinery, *cli, *outdir, *seed, *deliveries, *roles, *spec-readers, *spec]
           deny:
-            - {pkg: github.com/joinery/joinery/internal/cloudconfig$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/runnerbin$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/spec/cloudconfig$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/runnerbin$, desc: *down}
             - {pkg: github.com/joinery/joinery/internal/secrets$, desc: *down}
-            - {pkg: github.com/joinery/joinery/internal/userdata$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/render/userdata$, desc: *down}
         runner:
           files: [*tests, *joinery-runner]
           deny:
@@ -110,36 +110,36 @@ linters:
         procedures:
           files: [*tests, *joinery-runner, *runner, *steps]
           deny:
-            - {pkg: github.com/joinery/joinery/runner/internal/install$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/install$, desc: *down}
             - {pkg: github.com/joinery/joinery/runner/internal/leave$, desc: *down}
         components:
           files: [*tests, *joinery-runner, *runner, *steps, *procedures]
           deny:
-            - {pkg: github.com/joinery/joinery/runner/internal/containerd$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/kubeadm$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/membership$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/system/systemtest$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/containerd$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/kubeadm$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/protocol/membership$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/system/systemtest$, desc: *down}
         protocols:
           files: [*tests, *joinery-runner, *runner, *steps, *procedures, *components]
           deny:
             - {pkg: github.com/joinery/joinery/runner/internal/addon$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/beacon$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/claim$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/etcd$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/founding$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/lock$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/system$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/engine/report$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/protocol/claim$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/remote/etcd$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/protocol/founding$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/protocol/lock$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/system$, desc: *down}
         basics:
           files: [*tests, *joinery-runner, *runner, *steps, *procedures, *components, *protocols]
           deny:
-            - {pkg: github.com/joinery/joinery/runner/internal/download$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/download$, desc: *down}
             - {pkg: github.com/joinery/joinery/runner/internal/engine$, desc: *down}
             - {pkg: github.com/joinery/joinery/runner/internal/hook$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/host$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/instance$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/journal$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/kube$, desc: *down}
-            - {pkg: github.com/joinery/joinery/runner/internal/pki$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/host$, desc: *down}
+            - {pkg: github.com/joinery/joinery/runner/internal/machine/instance$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/node/journal$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/remote/kube$, desc: *down}
+            - {pkg: github.com/joinery/joinery/internal/secrets/pki$, desc: *down}
         lab-userdata:
           files: [*tests, *scenarios]
           deny:
@@ -161,10 +161,10 @@ linters:
             - $gostd
             - github.com/avast/retry-go/v4
             - github.com/joinery/joinery/runner
-            - github.com/joinery/joinery/internal/hostport
-            - github.com/joinery/joinery/internal/nodefile
-            - github.com/joinery/joinery/internal/pattern
-            - github.com/joinery/joinery/internal/progress
+            - github.com/joinery/joinery/internal/node/hostport
+            - github.com/joinery/joinery/internal/node/nodefile
+            - github.com/joinery/joinery/internal/node/pattern
+            - github.com/joinery/joinery/internal/node/progress
             - github.com/joinery/joinery/internal/version
         shared-with-the-runner:
           list-mode: strict

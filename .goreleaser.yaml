@@ -49,7 +49,7 @@ nfpms:
     rpm: {buildhost: localhost}
     contents:
       # The default of runner.path. The userdata brings the unit.
-      - src: internal/runnerbin/release/joinery-runner-linux-{{ .Arch }}
+      - src: internal/render/runnerbin/release/joinery-runner-linux-{{ .Arch }}
         dst: /usr/local/bin/joinery-runner
         file_info: {mode: 0755, mtime: *time}
       - src: LICENSE
@@ -58,4 +58,4 @@ nfpms:
 
 checksum:
   name_template: SHA256SUMS
-  extra_files: [{glob: internal/runnerbin/release/joinery-runner-linux-*}]
+  extra_files: [{glob: internal/render/runnerbin/release/joinery-runner-linux-*}]

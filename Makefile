@@ -8,7 +8,7 @@ build: ## bin/joinery, which compiles the runner when it first needs it
 	go build -o bin/ ./cmd/joinery
 
 runners: ## What the release tag embeds, always compiled from this source
-	JOINERY_RUNNER_DIR= CGO_ENABLED=0 go run -trimpath ./cmd/joinery runner export --out internal/runnerbin/release
+	JOINERY_RUNNER_DIR= CGO_ENABLED=0 go run -trimpath ./cmd/joinery runner export --out internal/render/runnerbin/release
 
 release: runners ## bin/joinery with both runners inside
 	CGO_ENABLED=0 go build -tags release -trimpath -ldflags '-s -w' -o bin/ ./cmd/joinery
@@ -18,7 +18,7 @@ dist: runners ## Archives, runners, packages and checksums in dist/. Needs GoRel
 	rm -rf dist
 	TZ=UTC VERSION=$(NUMBER) goreleaser release --snapshot --clean
 	mkdir dist
-	cp bin/goreleaser/joinery-*.* bin/goreleaser/SHA256SUMS internal/runnerbin/release/joinery-runner-linux-* dist
+	cp bin/goreleaser/joinery-*.* bin/goreleaser/SHA256SUMS internal/render/runnerbin/release/joinery-runner-linux-* dist
 
 test: ## Everything that needs only Go
 	go test -timeout 20m ./...
@@ -58,4 +58,4 @@ lab: ## A cluster to play with, until Ctrl-C
 	go run ./test/cmd/lab up
 
 clean:
-	rm -rf bin dist internal/runnerbin/release
+	rm -rf bin dist internal/render/runnerbin/release

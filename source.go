@@ -13,5 +13,6 @@ import (
 
 // RunnerSource is a module in which ./cmd/joinery-runner builds.
 //
-//go:embed go.mod go.sum cmd/joinery-runner runner internal/hostport internal/nodefile internal/pattern internal/progress internal/version
+//go:embed go.mod go.sum cmd/joinery-runner runner internal/atomicfile internal/node internal/version
+//go:embed internal/remote/drain internal/remote/etcd internal/remote/kube internal/remote/rest internal/secrets/pki internal/secrets/redact
 var RunnerSource embed.FS

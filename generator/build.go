@@ -3,10 +3,10 @@ package generator
 import (
 	"fmt"
 
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/roles"
+	"github.com/joinery/joinery/internal/render/roles"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/internal/spec"
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/spec/platform"
 )
 
 // builder makes one spec's userdata in the form that its platform takes.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/joinery/joinery/internal/platform"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/internal/spec"
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/spec/platform"
 	"github.com/joinery/joinery/runner/plan"
 )
 

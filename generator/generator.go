@@ -9,7 +9,7 @@ package generator
 import (
 	"fmt"
 
-	"github.com/joinery/joinery/internal/roles"
+	"github.com/joinery/joinery/internal/render/roles"
 	"github.com/joinery/joinery/runner/plan"
 )
 

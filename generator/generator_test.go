@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/joinery/joinery/generator"
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/render/userdata"
 )
 
 // failer is what *testing.T, *testing.F and *rapid.T have in common.

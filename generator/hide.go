@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/joinery/joinery/internal/redact"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"regexp"
 
-	"github.com/joinery/joinery/internal/redact"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/internal/secrets"
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/joinery/joinery/generator"
-	"github.com/joinery/joinery/internal/platform"
+	"github.com/joinery/joinery/internal/spec/platform"
 	"github.com/joinery/joinery/runner/plan"
 )
 

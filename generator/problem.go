@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joinery/joinery/internal/redact"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/secrets/redact"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // Severity says whether a problem stops generation.

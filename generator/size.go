@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/joinery/joinery/generator"
-	"github.com/joinery/joinery/internal/platform"
+	"github.com/joinery/joinery/internal/spec/platform"
 )
 
 func writeTemp(t *testing.T, content string) string {

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/joinery/joinery/internal/hostport"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
+	"github.com/joinery/joinery/internal/node/hostport"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/plan"
 )
 

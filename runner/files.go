@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/joinery/joinery/internal/nodefile"
+	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/plan"
 )
 

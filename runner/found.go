@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/joinery/joinery/runner/internal/durable"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -29,7 +29,7 @@ func (c cli) found() error {
 	case state.Decision == journal.Join || state.ClusterUID != "":
 		return errors.New("this machine has seen that the cluster exists, and will not found a second one")
 	}
-	if err := durable.Write(c.files.grant, []byte(p.Cluster+"\n"), 0o644); err != nil {
+	if err := atomicfile.Ensure(c.files.grant, []byte(p.Cluster+"\n"), 0o644); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.stdout, "this machine may now found cluster %s, unless it finds that it exists\n", p.Cluster)

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/command"
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/runner/internal/engine/console"
+	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -20,7 +21,7 @@ type failureHooks struct {
 	hooks    []plan.Hook
 	journal  *journal.Journal
 	log      *slog.Logger
-	redactor console.Redactor
+	redactor redact.Redactor
 	ran      bool
 }
 

@@ -9,9 +9,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/console"
-	"github.com/joinery/joinery/runner/internal/durable"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/secrets/redact"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 	"github.com/joinery/joinery/runner/internal/leave"
 	"github.com/joinery/joinery/runner/internal/steps"
 	"github.com/joinery/joinery/runner/plan"
@@ -88,7 +89,7 @@ func (c cli) leave(ctx context.Context, flags leaveFlags) error {
 }
 
 func (c cli) depart(ctx context.Context, p *plan.Plan, j *journal.Journal, admin *tls.Certificate, options leave.Options) error {
-	redactor := console.NewRedactor(p.Secrets.WorkerToken)
+	redactor := redact.NewRedactor(p.Secrets.WorkerToken)
 	endpointErr := c.files.fillEndpoint(p)
 	node, err := steps.New(ctx, p, j, console.New(c.stderr, redactor), redactor)
 	switch err = errors.Join(endpointErr, err); {
@@ -127,7 +128,7 @@ func (c cli) withRunnerStopped(ctx context.Context, work func(*journal.Journal) 
 	if err != nil {
 		return err
 	}
-	if err = durable.Write(c.files.leaving, []byte("\n"), 0o644); err == nil {
+	if err = atomicfile.Ensure(c.files.leaving, []byte("\n"), 0o644); err == nil {
 		err = work(j)
 	}
 	if err == nil || j.Passed(leave.Committed) || c.files.hasLeft() {

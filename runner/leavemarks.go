@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 	"github.com/joinery/joinery/runner/internal/leave"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -58,7 +59,7 @@ func (c cli) runUnlessLeft(ctx context.Context) error {
 		_ = os.Remove(c.files.left) // another plan's, if any
 		return c.run(ctx)
 	}
-	console.New(c.stderr, console.Redactor{}).Info("leave: stopped: " + status.Message + "; " + status.Advice)
+	console.New(c.stderr, redact.Redactor{}).Info("leave: stopped: " + status.Message + "; " + status.Advice)
 	if !exists(c.files.leaving) {
 		if err := leave.Remove(c.files.plan, c.files.endpoint); err != nil {
 			return err
@@ -75,11 +76,11 @@ func (f files) markLeft(p *plan.Plan) error {
 	}
 	if p != nil {
 		bar := digest([]byte(p.Secrets.CA.Cert)) + " " + time.Now().UTC().Format(time.RFC3339) + "\n"
-		if err := durable.Write(f.bar, []byte(bar), 0o644); err != nil {
+		if err := atomicfile.Ensure(f.bar, []byte(bar), 0o644); err != nil {
 			return err
 		}
 	}
-	return durable.Write(f.left, []byte(digest(data)+"\n"), 0o644)
+	return atomicfile.Ensure(f.left, []byte(digest(data)+"\n"), 0o644)
 }
 
 // forget removes the rest, once the machine [files.hasLeft].

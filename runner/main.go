@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"github.com/joinery/joinery/internal/version"
-	"github.com/joinery/joinery/runner/internal/host"
+	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 const usage = `Usage: joinery-runner COMMAND

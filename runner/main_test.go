@@ -10,9 +10,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -138,7 +139,7 @@ func TestFailureHooksRunOncePerDisk(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		hooks := failureHooks{journal: j, log: console.New(&out, console.Redactor{}), hooks: []plan.Hook{
+		hooks := failureHooks{journal: j, log: console.New(&out, redact.Redactor{}), hooks: []plan.Hook{
 			{Run: "sleep 60", Timeout: plan.Duration(time.Millisecond)},
 			{Run: "echo my password; false; echo not reached >>$OUT", Timeout: plan.Duration(time.Minute)},
 			{Run: `echo "$JOINERY_STATE/$JOINERY_STEP/$JOINERY_CAUSE" >>"$OUT"`, Timeout: plan.Duration(time.Minute)},

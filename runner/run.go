@@ -11,16 +11,17 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 	"github.com/joinery/joinery/runner/internal/steps"
 )
 
 // run takes the machine through its steps.
 func (c cli) run(ctx context.Context) error {
 	if status, done := c.files.doneStatus(); done {
-		console.New(c.stderr, console.Redactor{}).Info("done: " + status.Message)
+		console.New(c.stderr, redact.Redactor{}).Info("done: " + status.Message)
 		return nil
 	}
 	mutex, err := c.files.runAlone()
@@ -34,7 +35,7 @@ func (c cli) run(ctx context.Context) error {
 	node, loop, err := c.start(ctx)
 	if err != nil {
 		status := engine.Status{State: engine.StateStopped, Step: "start", Message: err.Error()}
-		console.New(c.stderr, console.Redactor{}).Info("start: stopped: " + status.Message)
+		console.New(c.stderr, redact.Redactor{}).Info("start: stopped: " + status.Message)
 		return errors.Join(errReported, c.files.writeStatus(status))
 	}
 
@@ -70,7 +71,7 @@ func (c cli) start(ctx context.Context) (*steps.Node, *engine.Engine, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	redactor := console.NewRedactor(p.Secrets.WorkerToken)
+	redactor := redact.NewRedactor(p.Secrets.WorkerToken)
 	log := console.New(c.stderr, redactor)
 	node, err := steps.New(ctx, p, j, log, redactor)
 	if err != nil {
@@ -87,7 +88,7 @@ func (c cli) start(ctx context.Context) (*steps.Node, *engine.Engine, error) {
 	}, nil
 }
 
-func (c cli) report(log *slog.Logger, redactor console.Redactor, node *steps.Node, status engine.Status) {
+func (c cli) report(log *slog.Logger, redactor redact.Redactor, node *steps.Node, status engine.Status) {
 	status.Message, status.Advice = redactor.Redact(status.Message), redactor.Redact(status.Advice)
 	if err := c.files.writeStatus(status); err != nil {
 		log.Warn("the status cannot be saved: " + err.Error())

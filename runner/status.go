@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
 	"github.com/joinery/joinery/runner/internal/engine"
 )
 
@@ -68,5 +68,5 @@ func (f files) writeStatus(status engine.Status) error {
 	if err != nil {
 		return err
 	}
-	return durable.Write(f.status, append(data, '\n'), 0o644)
+	return atomicfile.Ensure(f.status, append(data, '\n'), 0o644)
 }

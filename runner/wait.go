@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
+	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 // wait follows the runner until it is done or has stopped. A stalled one may still finish.
@@ -19,7 +19,7 @@ func (c cli) wait(ctx context.Context, timeout time.Duration) error {
 	}
 	// It would otherwise wait for a runner that waits for cloud-init.
 	if host.UnderCloudInit() {
-		if err := durable.Write(c.files.waiter, []byte("\n"), 0o644); err != nil {
+		if err := atomicfile.Ensure(c.files.waiter, []byte("\n"), 0o644); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,9 @@
-// Package atomicfile writes files that appear whole or not at all, and that are
-// never readable by more users than their final mode allows.
+// Package atomicfile changes files so that a crash or a power cut leaves either the old
+// content or the new. None is ever readable by more users than its final mode allows.
 package atomicfile
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,6 +13,22 @@ import (
 // Write creates or replaces the file at path.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	return publish(path, data, mode, os.Rename)
+}
+
+// Ensure is like [Write], and makes the file's folder if need be. It leaves alone
+// a file that already holds data, and so succeeds on a full disk.
+func Ensure(path string, data []byte, mode fs.FileMode) error {
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	if err := Write(path, data, mode); err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(dir))
 }
 
 // Create is like [Write], but fails with [fs.ErrExist] if path exists. Of two
@@ -35,7 +52,8 @@ func linkOrClaim(staged, path string) error {
 
 func publish(path string, data []byte, mode fs.FileMode, move func(staged, path string) error) error {
 	dir := filepath.Dir(path)
-	staged, err := os.CreateTemp(dir, ".joinery-*")
+	// The leading dot hides it from the kubelet, which reads whole folders.
+	staged, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
 	if err != nil {
 		return blame(path, err)
 	}
@@ -50,12 +68,7 @@ func publish(path string, data []byte, mode fs.FileMode, move func(staged, path 
 	if err := move(staged.Name(), path); err != nil {
 		return blame(path, err)
 	}
-	// Not every system can sync a directory, and the file is in place either way.
-	if parent, err := os.Open(dir); err == nil {
-		_ = parent.Sync()
-		_ = parent.Close()
-	}
-	return nil
+	return Sync(dir)
 }
 
 // blame names the file that the caller asked for, not the temporary one.

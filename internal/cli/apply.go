@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/provision"
+	"github.com/joinery/joinery/internal/ssh/provision"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery/joinery/internal/sshtest"
+	"github.com/joinery/joinery/internal/ssh/sshtest"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/joinery/joinery/internal/atomicfile"
-	"github.com/joinery/joinery/internal/kubeconfig"
+	"github.com/joinery/joinery/internal/secrets/kubeconfig"
 )
 
 const kubeconfigFlag = "kubeconfig"

@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/generator"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/internal/version"
-	"github.com/joinery/joinery/internal/yamldoc"
 )
 
 // The exit codes, other than 0.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/internal/secrets"
 	"github.com/joinery/joinery/internal/spec"
 )

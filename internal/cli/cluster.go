@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/platform"
+	"github.com/joinery/joinery/internal/spec/platform"
 )
 
 // asksForCompletions recognises the hidden command that the completion scripts run.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/templates"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/joinery/joinery/generator"
 	"github.com/joinery/joinery/internal/spec"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // stdinName stands for standard input wherever a file is named.

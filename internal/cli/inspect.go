@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/joinery/joinery/generator"
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/runner/plan"
 )
 

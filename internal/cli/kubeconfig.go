@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/internal/atomicfile"
-	"github.com/joinery/joinery/internal/kubeconfig"
+	"github.com/joinery/joinery/internal/secrets/kubeconfig"
 )
 
 const superAdminFlag = "super-admin"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery/joinery/internal/userdata"
+	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/runner/plan"
 )
 

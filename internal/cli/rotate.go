@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/kubeadmconfig"
+	"github.com/joinery/joinery/internal/render/kubeadmconfig"
 	"github.com/joinery/joinery/internal/token"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/outdir"
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/outdir"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/internal/spec"
 )
 

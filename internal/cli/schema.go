@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/specschema"
+	"github.com/joinery/joinery/internal/spec/specschema"
 )
 
 func schemaCommand() *cli.Command {

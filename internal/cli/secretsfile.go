@@ -14,7 +14,7 @@ import (
 
 	"github.com/joinery/joinery/generator"
 	"github.com/joinery/joinery/internal/atomicfile"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 const secretsFlag = "secrets"

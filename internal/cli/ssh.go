@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/display"
-	"github.com/joinery/joinery/internal/provision"
-	"github.com/joinery/joinery/internal/runnerbin"
-	"github.com/joinery/joinery/internal/sshconn"
+	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/render/runnerbin"
+	"github.com/joinery/joinery/internal/ssh/provision"
+	"github.com/joinery/joinery/internal/ssh/sshconn"
 )
 
 const (

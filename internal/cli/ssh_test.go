@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/internal/spec"
-	"github.com/joinery/joinery/internal/sshtest"
+	"github.com/joinery/joinery/internal/ssh/sshtest"
 	"github.com/joinery/joinery/runner/plan"
 )
 

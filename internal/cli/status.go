@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/display"
+	"github.com/joinery/joinery/internal/cli/display"
 	"github.com/joinery/joinery/internal/status"
 )
 

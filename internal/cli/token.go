@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
-	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 	"github.com/joinery/joinery/internal/token"
 )
 

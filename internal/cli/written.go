@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/outdir"
+	"github.com/joinery/joinery/internal/render/outdir"
 	"github.com/joinery/joinery/internal/spec"
 )
 

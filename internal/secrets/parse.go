@@ -12,7 +12,7 @@ import (
 
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 const restore = "restore the file from a backup"

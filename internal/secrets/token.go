@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // WithWorkerToken returns the secrets with another token. Their text differs in

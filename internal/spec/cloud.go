@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/v1beta4"
 
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 func checkCloud(s *Spec, top yamldoc.Place) {

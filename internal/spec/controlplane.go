@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/joinery/joinery/internal/hostport"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/node/hostport"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // maxCount is far above any real cluster, and keeps sums of counts from overflowing.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

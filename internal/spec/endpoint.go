@@ -1,8 +1,8 @@
 package spec
 
 import (
-	"github.com/joinery/joinery/internal/hostport"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/node/hostport"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

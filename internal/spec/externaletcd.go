@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // clusterKeys are the files that the runner writes from the secrets.

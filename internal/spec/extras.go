@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/v1beta4"
 
-	"github.com/joinery/joinery/internal/cloudconfig"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/cloudconfig"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // Extras are what the control planes, or one pool, add to the settings of the whole cluster.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // splitCertificates returns each certificate by itself, without the text around it.

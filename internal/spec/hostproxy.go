@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/internal/hostport"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/node/hostport"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // Architectures lists the processors that the runner is built for, the default first.

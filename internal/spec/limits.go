@@ -1,6 +1,6 @@
 package spec
 
-import "github.com/joinery/joinery/internal/yamldoc"
+import "github.com/joinery/joinery/internal/spec/yamldoc"
 
 // These bound what the pools share, counted once for each: its cloud-config, hooks and so on go into every pool's userdata.
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // Machine is an existing machine, reached over SSH. After [Parse] it has the

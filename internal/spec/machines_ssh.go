@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // SSH says how to log in to a machine. What it leaves out comes from ~/.ssh/config.

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/v1beta4"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // maskArg is the controller manager's argument for the size of a node's subnet.

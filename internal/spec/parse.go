@@ -4,9 +4,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/userdata"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/render/userdata"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

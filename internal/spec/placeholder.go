@@ -3,8 +3,8 @@ package spec
 import (
 	"strings"
 
-	"github.com/joinery/joinery/internal/userdata"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/render/userdata"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

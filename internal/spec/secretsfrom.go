@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/joinery/joinery/internal/hostport"
-	"github.com/joinery/joinery/internal/platform"
-	"github.com/joinery/joinery/internal/yamldoc"
+	"github.com/joinery/joinery/internal/node/hostport"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/internal/spec/yamldoc"
 )
 
 // KubeVIPImage is the release that the lab runs.

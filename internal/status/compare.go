@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/spec"
 )
 

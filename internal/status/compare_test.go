@@ -10,7 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/spec"
 )
 
@@ -58,7 +59,7 @@ func set(keys ...string) map[string]string {
 }
 
 func said(name, pool, state string, change func(*progress.Record)) map[string]string {
-	r := progress.Record{ID: "disk-" + name, BootID: "boot-" + name, Name: name, Pool: pool, State: state, Event: progress.Event{Step: "step", Message: "message"}}
+	r := progress.Record{ID: "disk-" + name, BootID: "boot-" + name, Name: name, Pool: pool, State: state, Event: event.Event{Step: "step", Message: "message"}}
 	if change != nil {
 		change(&r)
 	}
@@ -86,10 +87,10 @@ func TestCompare(t *testing.T) {
 		"one is not heard of": {func(w *world) { w.Workers[0].Count = 2 }, false, []string{"general: 1 of 2; no word from 1"}},
 		"one is stuck without a Node": {func(w *world) {
 			w.Workers[0].Count = 2
-			w.lease("p", 0, said("w2", "general", "stalled", func(r *progress.Record) { r.LastError = progress.Event{Step: "step", Message: "cause", Advice: "fix"} }))
+			w.lease("p", 0, said("w2", "general", "stalled", func(r *progress.Record) { r.LastError = event.Event{Step: "step", Message: "cause", Advice: "fix"} }))
 		}, false, []string{"general: 1 of 2\n", "w2: stalled at step: message; last error: cause; fix"}},
 		"an error of an earlier step is over": {func(w *world) {
-			w.nodes[1].Annotations = said("w1", "general", "running", func(r *progress.Record) { r.LastError = progress.Event{Step: "host", Message: "cause"} })
+			w.nodes[1].Annotations = said("w1", "general", "running", func(r *progress.Record) { r.LastError = event.Event{Step: "host", Message: "cause"} })
 		}, false, []string{"general: 0 of 1", "w1: running at step: message\n"}},
 		"many share a cause": {func(w *world) {
 			for _, name := range strings.Fields("a b c d e f g") {

@@ -8,7 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/progress"
 )
 
 // sighting is everything that the cluster holds about one machine. It has a node, a record or both.
@@ -33,7 +34,7 @@ func (f facts) record(object metav1.ObjectMeta) *record {
 }
 
 // silent reports whether a runner that should be at work has missed its heartbeats.
-func (r *record) silent() bool { return !r.Final() && r.age > 3*progress.Heartbeat }
+func (r *record) silent() bool { return !r.State.Final() && r.age > 3*progress.Heartbeat }
 
 // sightings pairs Nodes with records. A name is not enough for that: a twin or a
 // replacement has the name of a Node that is not its own.
@@ -53,9 +54,9 @@ func (f facts) sightings() (all []sighting) {
 		byName[node.Name] = slices.DeleteFunc(byName[node.Name], func(r *record) bool {
 			if r.BootID != node.Status.NodeInfo.BootID && (onNode == nil || r.ID != onNode.ID) {
 				// Another machine's, unless it is from an earlier life of this one.
-				return r.age > f.now.Sub(node.CreationTimestamp.Time) && (r.Final() || r.silent())
+				return r.age > f.now.Sub(node.CreationTimestamp.Time) && (r.State.Final() || r.silent())
 			}
-			if seen.record == nil || r.age < seen.record.age && (r.ID != seen.record.ID || seen.record.State != progress.Done) {
+			if seen.record == nil || r.age < seen.record.age && (r.ID != seen.record.ID || seen.record.State != event.Done) {
 				seen.record = r
 			}
 			return true
@@ -77,7 +78,7 @@ func (s sighting) machine() Machine {
 	m := Machine{Role: worker}
 	if r := s.record; r != nil {
 		m.Name, m.Address, m.Pool, m.addresses = r.Name, r.Address, r.Pool, []string{r.Address}
-		m.Runner = &Runner{State: r.State, Event: r.Event, LastError: r.LastError, AgeSeconds: int(r.age.Seconds())}
+		m.Runner = &Runner{Event: r.Event, LastError: r.LastError, AgeSeconds: int(r.age.Seconds())}
 		if r.Pool == "" {
 			m.Role = controlPlane
 		}

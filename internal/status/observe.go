@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/kubeapi"
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 	"github.com/joinery/joinery/internal/spec"
 )
 

@@ -7,7 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/progress"
 )
 
 // problem says why a machine does not count, or nothing if it does. The text holds
@@ -16,11 +17,11 @@ func (s sighting) problem(want string, o Options) string {
 	const dead = "its kubelet has stopped reporting; see `journalctl -u kubelet` there, or delete the Node if the machine is gone"
 	r := s.record
 	switch {
-	case s.node != nil && s.ready().Status == corev1.ConditionUnknown && (r == nil || r.State == progress.Done || r.silent()):
+	case s.node != nil && s.ready().Status == corev1.ConditionUnknown && (r == nil || r.State == event.Done || r.silent()):
 		return dead
 	case r != nil && r.silent() && s.node != nil:
 		return r.describe() + "; if `joinery-runner status` there says done, remove the Node's annotation " + progress.Key
-	case r != nil && r.State != progress.Done:
+	case r != nil && r.State != event.Done:
 		return r.describe()
 	case s.node == nil:
 		return "its runner is done, but it has no Node"
@@ -39,18 +40,18 @@ func (s sighting) problem(want string, o Options) string {
 }
 
 func (r *record) describe() string {
-	state, event := r.State, r.Event
+	state, latest := string(r.State), r.Event
 	if r.silent() {
 		state = "its runner has gone silent; it was " + state
 	}
 	// Between attempts a runner waits, and the failure is what explains that.
-	if r.LastError.Step == r.Step && r.LastError.Message != "" && r.LastError != event {
+	if r.LastError.Step == r.Step && r.LastError.Message != "" && r.LastError != latest {
 		return fmt.Sprintf("%s at %s: %s; last error: %s", state, r.Step, r.Message, withAdvice(r.LastError))
 	}
-	return fmt.Sprintf("%s at %s: %s", state, r.Step, withAdvice(event))
+	return fmt.Sprintf("%s at %s: %s", state, r.Step, withAdvice(latest))
 }
 
-func withAdvice(e progress.Event) string { return strings.TrimSuffix(e.Message+"; "+e.Advice, "; ") }
+func withAdvice(e event.Event) string { return strings.TrimSuffix(e.Message+"; "+e.Advice, "; ") }
 
 type drift int
 

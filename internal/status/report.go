@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // The roles.
@@ -89,9 +89,8 @@ type Node struct {
 
 // Runner is what a machine's runner says.
 type Runner struct {
-	State string `json:"state"`
-	progress.Event
-	LastError progress.Event `json:"lastError,omitzero"`
+	event.Event
+	LastError event.Event `json:"lastError,omitzero"`
 	// AgeSeconds is how long ago it said so.
 	AgeSeconds int `json:"ageSeconds"`
 }

@@ -17,8 +17,8 @@ import (
 	bootstrapapi "k8s.io/cluster-bootstrap/token/api"
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
-	"github.com/joinery/joinery/internal/kubeapi"
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 )
 
 // Revocation removes tokens from the cluster.

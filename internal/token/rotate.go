@@ -12,7 +12,7 @@ import (
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 	tokenv1 "k8s.io/kubernetes/cmd/kubeadm/app/apis/bootstraptoken/v1"
 
-	"github.com/joinery/joinery/internal/kubeapi"
+	"github.com/joinery/joinery/internal/remote/kubeapi"
 )
 
 // Rotation replaces the token in a secrets file. The old one goes on working.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/joinery/joinery/internal/cli"
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/internal/spec"
 )
 

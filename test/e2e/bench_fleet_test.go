@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	contents "github.com/joinery/joinery/internal/userdata"
+	contents "github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/test/internal/command"
 	"github.com/joinery/joinery/test/internal/userdata"
 )

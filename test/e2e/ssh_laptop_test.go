@@ -19,7 +19,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/test/internal/lab"
 	"github.com/joinery/joinery/test/internal/userdata"
 )

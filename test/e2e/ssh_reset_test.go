@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/joinery/joinery/internal/runnerbin"
+	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/runner/plan"
 	"github.com/joinery/joinery/test/internal/lab"
 	"github.com/joinery/joinery/test/internal/userdata"

@@ -15,7 +15,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/progress"
+	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/status"
 	"github.com/joinery/joinery/test/internal/userdata"
 )

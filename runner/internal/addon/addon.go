@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/joinery/joinery/runner/internal/download"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/plan"
 )
 

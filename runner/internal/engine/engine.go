@@ -10,7 +10,7 @@ import (
 	"github.com/avast/retry-go/v4"
 
 	"github.com/joinery/joinery/runner/failure"
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 )
 
 const (

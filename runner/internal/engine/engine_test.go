@@ -9,7 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/internal/secrets/redact"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 )
 
 type outcome struct {
@@ -24,7 +25,7 @@ func run(ctx context.Context, steps ...Step) (o outcome) {
 	e := Engine{
 		Steps:     func() []Step { return steps },
 		Deadline:  5 * time.Minute,
-		Log:       console.New(&out, console.Redactor{}),
+		Log:       console.New(&out, redact.Redactor{}),
 		Report:    func(s Status) { o.states = slices.Compact(append(o.states, s.State)) },
 		OnFailure: func(_ context.Context, s Status) { o.notices = append(o.notices, s) },
 		Random:    func() float64 { return 0.5 },

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -76,7 +76,7 @@ func Remove(paths ...string) error {
 				return err
 			}
 		}
-		if err := durable.Sync(dir); err != nil {
+		if err := atomicfile.Sync(dir); err != nil {
 			return err
 		}
 	}
@@ -124,5 +124,5 @@ func CleanKubelet(dir string, mounts Mounts) error {
 			return err
 		}
 	}
-	return durable.Sync(dir)
+	return atomicfile.Sync(dir)
 }

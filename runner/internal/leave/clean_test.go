@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/joinery/joinery/runner/internal/durable"
-	"github.com/joinery/joinery/runner/internal/kubevip"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -19,7 +19,7 @@ func folderWith(t *testing.T, files string) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	for _, name := range strings.Fields(files) {
 		if err == nil {
-			err = durable.Write(filepath.Join(dir, name), []byte(name), 0o600)
+			err = atomicfile.Ensure(filepath.Join(dir, name), []byte(name), 0o600)
 		}
 	}
 	if err != nil {

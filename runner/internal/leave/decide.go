@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 // Facts is what decides whether a machine may leave.

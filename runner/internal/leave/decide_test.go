@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 func TestDecide(t *testing.T) {

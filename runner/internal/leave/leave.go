@@ -8,7 +8,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 )
 
 // The stages that the journal remembers. These names are part of its format.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 // machine is a control plane, and its journal.

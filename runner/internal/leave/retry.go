@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/engine/console"
 )
 
 const (

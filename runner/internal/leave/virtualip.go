@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/joinery/joinery/runner/internal/command"
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/runner/internal/machine/command"
 )
 
 // KubeVIP is kube-vip's static pod, which may not exist, by the path of its manifest.
@@ -21,10 +21,10 @@ func (k KubeVIP) hidden() string {
 }
 
 // Hide has the kubelet stop the pod, which then gives up its lease.
-func (k KubeVIP) Hide() error { return durable.RenameIfThere(string(k), k.hidden()) }
+func (k KubeVIP) Hide() error { return atomicfile.Rename(string(k), k.hidden()) }
 
 // Show undoes Hide.
-func (k KubeVIP) Show() error { return durable.RenameIfThere(k.hidden(), string(k)) }
+func (k KubeVIP) Show() error { return atomicfile.Rename(k.hidden(), string(k)) }
 
 // addressVariable finds it in JSON and in YAML, for a manifest of the user's own.
 var addressVariable = regexp.MustCompile(`name"?: *"?(?:vip_)?address"?,?\s+"?value"?: *["']?([0-9a-fA-F.:]+)["'\s]`)

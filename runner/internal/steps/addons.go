@@ -8,10 +8,10 @@ import (
 	"os/exec"
 
 	"github.com/joinery/joinery/runner/internal/addon"
-	"github.com/joinery/joinery/runner/internal/claim"
-	"github.com/joinery/joinery/runner/internal/command"
-	"github.com/joinery/joinery/runner/internal/download"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/command"
+	"github.com/joinery/joinery/runner/internal/machine/download"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
 )
 
 // addonRecord is the ConfigMap that names the add-ons that have been applied.

@@ -3,9 +3,9 @@ package steps
 import (
 	"context"
 
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kube"
 )
 
 const apiServerAdvice = "see `journalctl -u kubelet`, and the logs of etcd and kube-apiserver under /var/log/pods"
@@ -18,7 +18,7 @@ func (n *Node) awaitAPIServer(ctx context.Context) error {
 	if kube.At(n.rest, n.apiServerAt(n.address)).Ready(ctx) == nil {
 		return nil
 	}
-	if !host.Listening(ctx, n.address, n.kubeadm.Settings.APIPort) {
+	if !rest.Listening(ctx, n.address, n.kubeadm.Settings.APIPort) {
 		if err := n.nudgeKubelet(ctx); err != nil {
 			return err
 		}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/lock"
-	"github.com/joinery/joinery/runner/internal/rest"
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
 )
 
 // hasCluster spares a worker the token once its kubelet no longer needs it.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/containerd"
-	"github.com/joinery/joinery/runner/internal/install"
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/runner/internal/machine/containerd"
+	"github.com/joinery/joinery/runner/internal/machine/install"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 )
 
 func (n *Node) containerd() containerd.Containerd { return containerd.Containerd{System: n.system()} }

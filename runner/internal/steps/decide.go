@@ -5,9 +5,9 @@ import (
 	"crypto/rand"
 	"os"
 
-	"github.com/joinery/joinery/internal/nodefile"
-	"github.com/joinery/joinery/runner/internal/founding"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/node/nodefile"
+	"github.com/joinery/joinery/runner/internal/protocol/founding"
 	"github.com/joinery/joinery/runner/plan"
 )
 

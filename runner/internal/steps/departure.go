@@ -10,15 +10,16 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/drain"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/leave"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/pki"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -29,7 +30,7 @@ type departure struct {
 	unable error
 	// leaver is nil unless the machine may have an etcd member.
 	leaver  *membership.Leaver
-	drainer leave.Drainer
+	drainer drain.Drainer
 	// retiring keeps requests off this machine's own API server and etcd.
 	retiring atomic.Bool
 }
@@ -62,7 +63,7 @@ func (n *Node) Leave(ctx context.Context, admin *tls.Certificate, options leave.
 		n.rest = rest.New(config, "")
 		n.api = kube.New(n.rest, d.routes)
 	}
-	d.drainer = leave.Drainer{API: n.api, Log: n.log}
+	d.drainer = drain.Drainer{API: n.api, Log: n.log}
 	return leave.Run(ctx, d, n.journal, n.log, options)
 }
 

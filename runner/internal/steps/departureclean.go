@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/beacon"
-	"github.com/joinery/joinery/runner/internal/claim"
-	"github.com/joinery/joinery/runner/internal/command"
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
+	"github.com/joinery/joinery/runner/internal/engine/report"
 	"github.com/joinery/joinery/runner/internal/leave"
-	"github.com/joinery/joinery/runner/internal/pki"
+	"github.com/joinery/joinery/runner/internal/machine/command"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
 )
 
 // StopKubelet also disables it, or a reboot would bring the Node back. The next join enables it.
@@ -76,5 +76,5 @@ func (n *Node) dropLeases(ctx context.Context) {
 	defer cancel()
 	id := n.journal.State().ID
 	(&claim.Claim{Cluster: n.api, Name: n.name, ID: id}).Release(ctx)
-	(&beacon.Store{Leases: n.api}).Withdraw(ctx, id)
+	(&report.Store{Leases: n.api}).Withdraw(ctx, id)
 }

@@ -3,9 +3,9 @@ package steps
 import (
 	"context"
 
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/leave"
+	"github.com/joinery/joinery/internal/remote/drain"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 // ownNode returns false if this machine has no Node.
@@ -14,7 +14,7 @@ func (d *departure) ownNode(ctx context.Context) (node kube.Node, own bool, err 
 		return kube.Node{}, false, nil
 	}
 	mine := func(address string) bool { return address == d.address || host.HasAddress(address) }
-	return node, err == nil && leave.Owns(node, d.bootID, mine), err
+	return node, err == nil && drain.Owns(node, d.bootID, mine), err
 }
 
 func (d *departure) Drain(ctx context.Context) error {

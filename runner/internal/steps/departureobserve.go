@@ -5,12 +5,11 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kube"
 	"github.com/joinery/joinery/runner/internal/leave"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 // Observe changes nothing but the journal's list of peers.
@@ -54,7 +53,7 @@ func (d *departure) reach(ctx context.Context) error {
 
 // findRelief returns nil if the API can do without this machine's server.
 func (d *departure) findRelief(ctx context.Context) error {
-	if !host.Listening(ctx, d.address, d.kubeadm.Settings.APIPort) {
+	if !rest.Listening(ctx, d.address, d.kubeadm.Settings.APIPort) {
 		return nil
 	}
 	if _, _, err := kube.New(d.rest, func() kube.Routes { return d.routesVia(d.others(), "") }).Connect(ctx); err != nil {

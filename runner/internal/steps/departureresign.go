@@ -5,11 +5,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kubevip"
 	"github.com/joinery/joinery/runner/internal/leave"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 )
 
 const vipPod leave.KubeVIP = kubevip.ManifestPath
@@ -61,7 +62,7 @@ func (d *departure) Retire(ctx context.Context) error {
 	if err := d.dir.HoldBack(); err != nil {
 		return err
 	}
-	closed := func() bool { return !host.Listening(ctx, d.address, d.kubeadm.Settings.APIPort) }
+	closed := func() bool { return !rest.Listening(ctx, d.address, d.kubeadm.Settings.APIPort) }
 	if !closed() {
 		d.log.InfoContext(ctx, "shutting down this machine's API server")
 		d.awaitKubelet(ctx, shutdownLimit, closed)

@@ -5,12 +5,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/claim"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 // etcdMachine is this machine as the membership protocol sees it.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/rest"
 	"github.com/joinery/joinery/runner/plan"
 )
 

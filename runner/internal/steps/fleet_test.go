@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/console"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/journal"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -85,7 +85,7 @@ func awaitAsWorker(ctx context.Context, document []byte, name string) error {
 		return err
 	}
 	log := slog.New(slog.DiscardHandler)
-	n, err := New(ctx, p, j, log, console.NewRedactor(p.Secrets.WorkerToken))
+	n, err := New(ctx, p, j, log, redact.NewRedactor(p.Secrets.WorkerToken))
 	if err != nil {
 		return err
 	}

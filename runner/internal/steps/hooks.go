@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/command"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/hook"
+	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/install"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/semver"
-	"github.com/joinery/joinery/runner/internal/system"
+	"github.com/joinery/joinery/runner/internal/machine/install"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
+	"github.com/joinery/joinery/runner/internal/machine/system"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery/joinery/runner/internal/system/systemtest"
+	"github.com/joinery/joinery/runner/internal/machine/system/systemtest"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/command"
-	"github.com/joinery/joinery/runner/internal/cri"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/runner/internal/machine/command"
+	"github.com/joinery/joinery/runner/internal/machine/cri"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 )
 
 // checkReady makes sure that what is installed works and is of the right version.

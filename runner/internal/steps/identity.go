@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/internal/nodefile"
-	"github.com/joinery/joinery/internal/pattern"
-	"github.com/joinery/joinery/runner/internal/claim"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/node/nodefile"
+	"github.com/joinery/joinery/internal/node/pattern"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/instance"
-	"github.com/joinery/joinery/runner/internal/journal"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/instance"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/joinery/joinery/runner/failure"
-	"github.com/joinery/joinery/runner/internal/cri"
+	"github.com/joinery/joinery/runner/internal/machine/cri"
 )
 
 func (n *Node) hasImages() bool {

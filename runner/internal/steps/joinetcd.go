@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/lock"
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 func (n *Node) newJoiner() *membership.Joiner {
@@ -31,7 +31,7 @@ func (n *Node) inEtcd() bool {
 	if !n.runsEtcd() {
 		return true
 	}
-	n.admitted = n.admitted && host.Listening(n.background, n.address, etcd.PeerPort)
+	n.admitted = n.admitted && rest.Listening(n.background, n.address, etcd.PeerPort)
 	return n.admitted
 }
 

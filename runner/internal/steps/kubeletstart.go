@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/failure"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 )
 
 const (
@@ -39,7 +40,7 @@ func (n *Node) startKubelet(ctx context.Context) error {
 	switch {
 	case pid == "" && settled:
 		return n.explainDeadKubelet(ctx)
-	case pid == "" || !settled && !host.Listening(ctx, "127.0.0.1", kubeletPort):
+	case pid == "" || !settled && !rest.Listening(ctx, "127.0.0.1", kubeletPort):
 		return engine.Wait("the kubelet to start", "see `journalctl -u kubelet`")
 	}
 	hostname, err := host.Name()

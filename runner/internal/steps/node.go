@@ -9,20 +9,20 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/internal/secrets/pki"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/addon"
-	"github.com/joinery/joinery/runner/internal/claim"
-	"github.com/joinery/joinery/runner/internal/console"
-	"github.com/joinery/joinery/runner/internal/cri"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/founding"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/pki"
-	"github.com/joinery/joinery/runner/internal/rest"
-	"github.com/joinery/joinery/runner/internal/steady"
+	"github.com/joinery/joinery/runner/internal/machine/cri"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
+	"github.com/joinery/joinery/runner/internal/protocol/founding"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/steady"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -73,7 +73,7 @@ type Node struct {
 }
 
 // New prepares a run, and changes nothing. Work that goes on between steps ends with ctx.
-func New(ctx context.Context, p *plan.Plan, j *journal.Journal, log *slog.Logger, redactor console.Redactor) (*Node, error) {
+func New(ctx context.Context, p *plan.Plan, j *journal.Journal, log *slog.Logger, redactor redact.Redactor) (*Node, error) {
 	n := &Node{plan: p, journal: j, log: log, began: time.Now(), background: ctx, dir: "/etc/kubernetes"}
 	var err error
 	if n.bootID, err = host.BootID(); err != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/membership"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/containerd"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/install"
-	"github.com/joinery/joinery/runner/internal/system"
+	"github.com/joinery/joinery/runner/internal/machine/containerd"
+	"github.com/joinery/joinery/runner/internal/machine/install"
+	"github.com/joinery/joinery/runner/internal/machine/system"
 )
 
 func (n *Node) installer() *install.Installer {

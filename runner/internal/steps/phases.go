@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 )
 
 // bootstrapGroup may read kubeadm's configuration and get a kubelet its certificate.

@@ -3,7 +3,7 @@ package steps
 import (
 	"os"
 
-	"github.com/joinery/joinery/runner/internal/kubeadm"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 )
 
 // privateDir is in memory. What the steps put there is for root alone.

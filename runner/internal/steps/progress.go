@@ -7,12 +7,13 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/joinery/joinery/internal/progress"
-	"github.com/joinery/joinery/runner/internal/beacon"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/engine/report"
+	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 const (
@@ -25,15 +26,15 @@ const (
 // progressState is what it takes to publish progress.
 type progressState struct {
 	// beacon is nil until the secrets are at hand.
-	beacon    *beacon.Beacon
-	lastError progress.Event
+	beacon    *report.Beacon
+	lastError event.Event
 }
 
 // Report passes a status, which must hold no secret, on to the cluster. It never blocks.
 func (n *Node) Report(status engine.Status) {
-	event := progress.Event{Step: status.Step, Message: status.Message, Advice: status.Advice}
+	latest := event.Event{State: event.State(status.State), Step: status.Step, Message: status.Message, Advice: status.Advice}
 	if status.IsFailure() {
-		n.progress.lastError = event
+		n.progress.lastError = latest
 	}
 	if !n.hasSecrets() {
 		return
@@ -42,13 +43,13 @@ func (n *Node) Report(status engine.Status) {
 	hostname, _ := host.Name() // it only stands in until the name is settled
 	record := progress.Record{
 		ID: state.ID, BootID: n.bootID, Name: cmp.Or(state.Name, hostname, "unnamed"), Address: state.Address, Pool: n.plan.Pool,
-		State: string(status.State), Event: event,
+		Event: latest,
 	}
 	if status.State != engine.StateDone {
 		record.LastError = n.progress.lastError
 	}
 	if n.progress.beacon == nil {
-		n.progress.beacon = beacon.Start(n.background, record, n.progressWriter())
+		n.progress.beacon = report.Start(n.background, record, n.progressWriter())
 	}
 	n.progress.beacon.Set(record)
 }
@@ -56,7 +57,7 @@ func (n *Node) Report(status engine.Status) {
 // progressWriter has a client of its own, so that its failures do not move the steps to another server.
 func (n *Node) progressWriter() func(context.Context, progress.Record) error {
 	api := kube.New(n.rest, n.routes)
-	store := &beacon.Store{Leases: api, Nodes: api, OwnsNode: n.ownsNode}
+	store := &report.Store{Leases: api, Nodes: api, OwnsNode: n.ownsNode}
 	if n.isControlPlane() {
 		return store.Write
 	}
@@ -65,8 +66,8 @@ func (n *Node) progressWriter() func(context.Context, progress.Record) error {
 	store.Nodes = kube.At(rest.New(config, ""), n.plan.Endpoint)
 	return func(ctx context.Context, record progress.Record) error {
 		err := store.Write(ctx, record)
-		if record.Final() && rest.Code(err) == http.StatusUnauthorized && n.isFounded(ctx, n.plan.Endpoint) {
-			return beacon.ErrShutOut
+		if record.State.Final() && rest.Code(err) == http.StatusUnauthorized && n.isFounded(ctx, n.plan.Endpoint) {
+			return report.ErrShutOut
 		}
 		return err
 	}

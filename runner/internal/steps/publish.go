@@ -3,12 +3,12 @@ package steps
 import (
 	"context"
 
-	"github.com/joinery/joinery/internal/progress"
-	"github.com/joinery/joinery/runner/internal/claim"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/kubeadm"
-	"github.com/joinery/joinery/runner/internal/lock"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/protocol/claim"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
 )
 
 // joinerRights is all that Joinery adds to what the worker token may do.

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/founding"
-	"github.com/joinery/joinery/runner/internal/journal"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/protocol/founding"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 // tokenGrace covers an API server that has just started and does not know every token yet.

@@ -3,7 +3,7 @@ package steps
 import (
 	"context"
 
-	"github.com/joinery/joinery/runner/internal/host"
+	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 // resume starts a machine that already has an etcd member, with no API and no

@@ -9,12 +9,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/command"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/etcd"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/pki"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/plan"
 )
 

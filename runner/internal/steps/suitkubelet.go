@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 	"github.com/joinery/joinery/runner/plan"
 )
 

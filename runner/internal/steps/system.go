@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/install"
-	"github.com/joinery/joinery/runner/internal/system"
+	"github.com/joinery/joinery/runner/internal/machine/install"
+	"github.com/joinery/joinery/runner/internal/machine/system"
 	"github.com/joinery/joinery/runner/plan"
 )
 

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/membership"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -26,7 +26,7 @@ func (n *Node) finish(ctx context.Context) error {
 	if err := n.verify(ctx); err != nil {
 		return err
 	}
-	return durable.Write(plan.DonePath, []byte(n.outcome()+"\n"), 0o644)
+	return atomicfile.Ensure(plan.DonePath, []byte(n.outcome()+"\n"), 0o644)
 }
 
 // verify checks that the machine is what was asked for.

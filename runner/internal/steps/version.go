@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 )
 
 // maxKubeletLag is how many minor versions Kubernetes lets a kubelet be behind the API server.

@@ -3,7 +3,7 @@ package steps
 import (
 	"testing"
 
-	"github.com/joinery/joinery/runner/internal/semver"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 )
 
 func TestSkew(t *testing.T) {

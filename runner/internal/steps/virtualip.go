@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/joinery/joinery/runner/internal/durable"
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/host"
-	"github.com/joinery/joinery/runner/internal/kube"
-	"github.com/joinery/joinery/runner/internal/kubevip"
-	"github.com/joinery/joinery/runner/internal/rest"
+	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -80,5 +80,5 @@ func (n *Node) writeKubeVIP(kubeconfig string) error {
 	if err != nil {
 		return err
 	}
-	return durable.Write(kubevip.ManifestPath, manifest, 0o600)
+	return atomicfile.Ensure(kubevip.ManifestPath, manifest, 0o600)
 }

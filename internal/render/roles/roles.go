@@ -1,0 +1,82 @@
+// Package roles turns a spec and its secrets into one plan per role. Userdata and
+// SSH deliver the same plans.
+package roles
+
+import (
+	"fmt"
+
+	"github.com/joinery/joinery/internal/render/kubeadmconfig"
+	"github.com/joinery/joinery/internal/secrets"
+	"github.com/joinery/joinery/internal/spec"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+// Role is a plan and the machines that it is for. The count stays outside the
+// plan, so that scaling changes no userdata.
+type Role struct {
+	Name, Architecture string
+	Count              int
+	Plan               *plan.Plan
+	// CloudConfig is the user's, as cloud-init must receive it, or empty.
+	CloudConfig string
+}
+
+// Plan returns the first control plane, the other control planes and each pool, in that order.
+func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
+	cp := s.ControlPlane
+	first, others := newPlan(s, keys, plan.FirstControlPlane, cp.Hooks), newPlan(s, keys, plan.ControlPlane, cp.Hooks)
+	first.FoundUntil, first.Addons = keys.FoundUntil, s.AddonPlans()
+	if first.Kubeadm, err = kubeadmconfig.FirstControlPlane(s); err != nil {
+		return nil, fmt.Errorf("configuring the first control plane: %w", err)
+	}
+	if others.Kubeadm, err = kubeadmconfig.ControlPlane(s); err != nil {
+		return nil, fmt.Errorf("configuring the control planes: %w", err)
+	}
+	roles = []Role{
+		{string(first.Role), s.Architecture, 1, first, cp.CloudConfigText},
+		{string(others.Role), s.Architecture, cp.Count - 1, others, cp.CloudConfigText},
+	}
+	for _, pool := range s.Workers {
+		worker := newPlan(s, keys, plan.Worker, pool.Hooks)
+		worker.Identity = s.Identity(pool.Node)
+		worker.Pool, worker.Labels, worker.Taints = pool.Name, pool.Labels, pool.Taints
+		if worker.Kubeadm, err = kubeadmconfig.Worker(s, pool); err != nil {
+			return nil, fmt.Errorf("configuring the pool %s: %w", pool.Name, err)
+		}
+		roles = append(roles, Role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker, pool.CloudConfigText})
+	}
+	return roles, nil
+}
+
+func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role, hooks spec.Hooks) *plan.Plan {
+	p := &plan.Plan{
+		Version:           plan.Version,
+		Cluster:           s.Name,
+		Role:              role,
+		KubernetesVersion: s.KubernetesVersion,
+		Platform:          s.Platform,
+		Endpoint:          s.Endpoint,
+		Install:           s.Host.Install,
+		Host:              s.HostPlan(),
+		Deadline:          s.Timeouts.Deadline,
+		Before:            hooks.Before,
+		After:             hooks.After,
+		OnFailure:         hooks.OnFailure,
+		Secrets:           keys.Share(role),
+	}
+	p.SecretsFrom = s.SecretsFrom.Workers
+	if role != plan.Worker {
+		p.Identity, p.SecretsFrom = s.ControlPlaneIdentity(), s.SecretsFrom.ControlPlane
+		p.ControlPlane = &plan.ControlPlaneSettings{
+			Addresses:       s.ControlPlane.Addresses,
+			RemoveDeadAfter: s.ControlPlane.RemoveDeadAfter,
+			ExternalEtcd:    s.ExternalEtcd(),
+			Schedulable:     s.ControlPlane.Schedulable,
+			VirtualIP:       s.ControlPlane.VirtualIP,
+		}
+	}
+	if p.SecretsFrom != nil {
+		p.Secrets, _ = p.Secrets.Split(s.Name)
+	}
+	return p
+}

@@ -1,0 +1,98 @@
+package specschema
+
+import (
+	"reflect"
+
+	"github.com/joinery/joinery/internal/render/userdata"
+	"github.com/joinery/joinery/internal/spec"
+	"github.com/joinery/joinery/internal/spec/platform"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+// clusterFields describes what holds for the cluster as a whole.
+func clusterFields() catalogue {
+	return catalogue{
+		reflect.TypeFor[spec.Spec](): {
+			"apiVersion": {text: "The version of this format.", required: true, choices: []string{"joinery/v1"}},
+			"kind":       {text: "What this document describes.", required: true, choices: []string{"Cluster"}},
+			"name":       {text: "The cluster's name: up to 63 lower-case letters, digits, hyphens and dots. Also kubeadm's `clusterName`.", required: true},
+			"kubernetesVersion": {
+				text: "An exact release, 1.31.0 or later, with or without `v`. Past 1.37 it draws a warning.", required: true,
+				pattern: `^[vV]*\s*v?[0-9]+\.[0-9]+\.[0-9]+\s*$`,
+			},
+			"platform":     {text: "Where the userdata is sent. It sets the size limit and how nodes are named.", choices: platform.Names(), value: platform.Default, see: "platforms.md"},
+			"architecture": {text: "The processor of the control planes, and of pools that name none.", choices: spec.Architectures, value: spec.Architectures[0]},
+			"endpoint": {
+				text: "`host[:port]` at which every machine reaches the API, or `deferred` to fill it in later. Required, unless a virtual IP or `--endpoint` stands for it. " +
+					"The port defaults to the API servers' `bindPort`, 6443. Quote an IPv6 address: `\"[fd00::1]:6443\"`.",
+				see: "delivery.md#deferred-values",
+			},
+			"cloudProvider": {
+				text: "With `external`, Nodes stay tainted until a cloud controller runs.", choices: []string{spec.CloudProviderExternal, spec.CloudProviderNone},
+				fallback: "`external` on `aws`, `azure` and `outscale`, else `none`", see: "platforms.md#names-and-provider-ids",
+			},
+			"outscale":     {text: "Settings that only `platform: outscale` takes."},
+			"node":         {text: "How every machine finds its name, its provider ID and its addresses."},
+			"network":      {text: "The cluster's own address ranges."},
+			"controlPlane": {text: "The control-plane machines."},
+			"workers":      {text: "Pools of workers. The machines of a pool share one userdata file."},
+			"runner":       {text: "How the runner reaches a machine.", see: "delivery.md"},
+			"secretsFrom":  {text: "The roles whose keys stay out of userdata.", see: "secrets.md#keeping-secrets-out-of-userdata"},
+			"host":         {text: "What the runner may do to the operating system, and where it gets packages and images.", see: "hosts.md"},
+			"ssh":          {text: "How `apply` and `reset` log in to every host that does not say otherwise.", see: "ssh.md"},
+			"founding":     {text: "When the first control plane may found a cluster."},
+			"timeouts":     {text: "The runner's time limits."},
+			"hooks":        {text: "Your scripts, for every machine.", see: "addons.md#hooks"},
+			"addons":       {text: "Manifests that the first control plane applies, in order and once in the cluster's life.", see: "addons.md#add-ons"},
+			"kubeadm":      {text: "kubeadm's own settings, laid over what Joinery sets."},
+			"kubelet":      {text: "Fields of `KubeletConfiguration`, laid over what Joinery sets.", manual: kubeletManual, see: overrides},
+			"kubeProxy":    {text: "Fields of `KubeProxyConfiguration`.", manual: kubeProxyManual, see: overrides},
+			"cloudConfig":  {text: "Your own cloud-config, for every machine. Its `runcmd` runs before kubeadm.", see: "#your-own-cloud-config"},
+		},
+		reflect.TypeFor[spec.Outscale](): {
+			"tags": {text: "Tags from which Outscale tags and places each VM.", see: "platforms.md#outscales-section"},
+		},
+		reflect.TypeFor[spec.Network](): {
+			"podCIDRs": {text: "The pods' addresses, in at most one range per IP family. It must hold a subnet for every node: a /24 or a /64, " +
+				"unless the controller manager's `node-cidr-mask-size` says otherwise."},
+			"serviceCIDRs": {
+				text:  "The Services' addresses, in at most one range per IP family. A node has an address in each of these families. Overlap with the pods is a warning.",
+				value: []string{"10.96.0.0/12"}, see: "platforms.md#addresses-ipv6-and-dual-stack",
+			},
+		},
+		reflect.TypeFor[spec.Runner](): {
+			"delivery": {
+				text:    "Whether userdata holds the runner, its URLs or only its path. `auto` embeds it where it fits, and otherwise fetches it.",
+				choices: []string{spec.DeliveryAuto, spec.DeliveryEmbed, spec.DeliveryFetch, spec.DeliveryPreinstalled}, value: spec.DeliveryAuto,
+			},
+			"urls":   {text: "HTTP or HTTPS mirrors of the runner, in which `{arch}` stands for the architecture. One may be `deferred`.", see: "delivery.md#fetch"},
+			"sha256": {text: "The runner's hash for each architecture in use.", fallback: "those of the runners at hand", see: "delivery.md#pinned-hashes"},
+			"proxy":  {text: "A proxy's URL, for downloading the runner and nothing else.", fallback: "`host.proxy`"},
+			"path":   {text: "Where the runner is, or is put.", value: userdata.RunnerPath},
+		},
+		reflect.TypeFor[spec.SecretsFrom](): {
+			"controlPlane": {text: "Where control planes find what `generate` writes to `control-plane.keys.json`."},
+			"workers":      {text: "Where workers find what `generate` writes to `worker.keys.json`."},
+		},
+		reflect.TypeFor[plan.SecretsSource](): {
+			"file":    {text: "The full path of a file on the machine. The runner waits until it is there. Give this or `command`."},
+			"command": {text: "A command for `/bin/sh` that prints the keys."},
+			"timeout": {text: "The limit on one run of `command`.", value: "1m"},
+		},
+		reflect.TypeFor[spec.Founding](): {
+			"window": {
+				text:  "How long the first control plane may found a cluster. Read only when the secrets are made or the window is reopened.",
+				value: "24h", see: "secrets.md#the-founding-window",
+			},
+		},
+		reflect.TypeFor[spec.Timeouts](): {
+			"deadline": {text: "When a runner reports `stalled`. It goes on trying.", value: "20m"},
+		},
+		reflect.TypeFor[spec.Addon](): {
+			"name":   {text: "Names the add-on, in lower-case letters, digits, hyphens and dots. Each name is applied once.", required: true},
+			"file":   {text: "A manifest of up to 8 MiB, from the spec's folder. It travels in the first control plane's userdata. Give this or `url`."},
+			"url":    {text: "The HTTP or HTTPS URL of a manifest, which the machine downloads."},
+			"sha256": {text: "The hash of what `url` serves, and required with it."},
+		},
+	}
+}

@@ -1,0 +1,89 @@
+package provision
+
+import (
+	"context"
+
+	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/render/userdata"
+	"github.com/joinery/joinery/internal/ssh/sshconn"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+// maxUploads fills any uplink. Hundreds at once would each be so slow as to pass for a lost connection.
+const maxUploads = 16
+
+// bringIn starts the runner on a host that is fit for it, and follows it.
+func (a *application) bringIn(ctx context.Context, l *link, f *facts) {
+	switch err := a.install(ctx, l, f); {
+	case err != nil:
+		l.fail(ctx, err)
+	case !a.DryRun:
+		if err := a.follow(a.abandoned, l); err != nil {
+			l.fail(a.abandoned, err)
+		}
+	}
+	// A founder that is merely out of reach may well finish.
+	if l.host == a.verdict.founder && l.last.State == display.Failed {
+		a.abandon(errFounder(l.host))
+	}
+}
+
+// install runs the launcher that userdata carries, unless the runner is at work with the very same files.
+func (a *application) install(ctx context.Context, l *link, f *facts) error {
+	p := planFor(a.identity, l.host, f, a.verdict)
+	l.say("upload", "waiting for the runner for "+f.architecture+", and for its turn")
+	runner, err := a.runners.get(f)
+	if err != nil {
+		return err
+	}
+	planSHA256, err := userdata.PlanDigest(p)
+	if err != nil {
+		return err
+	}
+	strayGrant := f.granted && p.Role != plan.FirstControlPlane
+	atWork := f.active && f.planSHA256 == planSHA256 && !outdated(f, runner) && !strayGrant
+	if a.DryRun {
+		l.report(display.Planned, "", a.intention(l.host, f, atWork), "")
+	}
+	if a.DryRun || atWork {
+		return nil
+	}
+
+	if err := a.BeforeChange(); err != nil {
+		return err
+	}
+	return l.do(ctx, func(conn *sshconn.Conn) error {
+		// Everybody waits for the founder, so it does not queue.
+		if l.host != a.verdict.founder {
+			if err := a.uploads.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer a.uploads.Release(1)
+		}
+		launcher, err := userdata.Script(p, runner)
+		if err != nil {
+			return err
+		}
+		if runner.Embedded != nil {
+			l.say("upload", "sending the plan, and the runner for "+f.architecture)
+		} else {
+			l.say("upload", "sending the plan")
+		}
+		return conn.Run(ctx, a.script("install", variable{"role", string(p.Role)})+launcher, nil)
+	})
+}
+
+// intention is a dry run's word on a host.
+func (a *application) intention(h *Host, f *facts, atWork bool) string {
+	goal := "join as " + describeRole(h.pool)
+	if h == a.verdict.founder {
+		goal = "found the cluster"
+	}
+	switch {
+	case atWork:
+		return "its runner is at work, and would go on to " + goal
+	case f.hasPlan():
+		return "its runner would start again, and " + goal
+	}
+	return "would " + goal + " (" + f.architecture + ")"
+}

@@ -1,0 +1,179 @@
+package containerd
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/joinery/joinery/runner/internal/machine/semver"
+	"github.com/joinery/joinery/runner/internal/machine/system/systemtest"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+const (
+	pause    = "registry.k8s.io/pause:3.10.1"
+	dockers  = "# Docker's\ndisabled_plugins = [\n  \"cri\", # not for Docker\n]\n"
+	debians  = "version = 2\n[plugins]\n  [plugins.\"io.containerd.grpc.v1.cri\".cni]\n    bin_dir = \"/usr/lib/cni\"\n"
+	somebody = `version = 2
+[plugins.'io.containerd.grpc.v1.cri']
+sandbox_image = 'registry.k8s.io/pause:3.9' # tried and trusted
+[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]
+runtime_type = 'io.containerd.runc.v2'
+[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]
+SystemdCgroup = true
+`
+)
+
+var (
+	v1, v2  = semver.Parse("1.7.28"), semver.Parse("2.2.0")
+	mirrors = map[string][]string{"*": {"https://a.example.com", "https://b.example.com/v2/hub"}}
+)
+
+// newMachine has a containerd that lays its defaults under a file, and rejects one that says "broken".
+func newMachine(t *testing.T, config string) (*systemtest.Machine, Containerd) {
+	m := systemtest.New(t, nil)
+	if config != "" {
+		m.Put(configFile, config)
+	}
+	m.Programs = func(line string) (string, error) {
+		if strings.HasPrefix(line, "systemctl show") {
+			return "UnitFileState=enabled\nActiveState=active\n", nil
+		}
+		file := parse(m.Read(configFile))
+		if strings.Contains(line, draftFile) {
+			file = parse(m.Read(draftFile))
+		}
+		if strings.Contains(file.String(), "broken") {
+			return "", errors.New("exit status 1")
+		}
+		in := schemaOf(file)
+		for s, value := range map[setting]string{in.pause: "registry.k8s.io/pause:3.8", in.shim("runc"): runcShim} {
+			if !file.has(s) {
+				file = file.with(s, quote(value))
+			}
+		}
+		return file.String(), nil
+	}
+	return m, Containerd{m.System}
+}
+
+func TestConfigure(t *testing.T) {
+	for name, c := range map[string]struct {
+		version semver.Version
+		config  string
+		needs   Needs
+		// want is empty if nothing may change.
+		want []string
+	}{
+		"Docker's": {v2, dockers, Needs{Pause: pause}, []string{
+			"version = 3\n# Docker's\ndisabled_plugins = []\n\n",
+			"[plugins.\"io.containerd.cri.v1.images\".pinned_images]\n  sandbox = \"" + pause,
+			"[plugins.\"io.containerd.cri.v1.runtime\".containerd.runtimes.runc.options]\n  SystemdCgroup = true",
+		}},
+		"none": {v1, "", Needs{Pause: pause, Fresh: true}, []string{
+			"version = 2\n", "[plugins.\"io.containerd.grpc.v1.cri\"]\n  sandbox_image = \"" + pause, "runtime_type = \"io.containerd.runc.v2\"", "SystemdCgroup = true",
+		}},
+		"Debian's, just installed": {v1, debians, Needs{Fresh: true, HasPlugins: true}, []string{"\n    bin_dir = \"/opt/cni/bin\"\n"}},
+		"Debian's, in use":         {v1, debians, Needs{HasPlugins: true}, nil},
+		"somebody's":               {v2, somebody, Needs{Pause: pause, Fresh: true}, nil},
+		"somebody's, other images": {v2, somebody, Needs{Pause: "example.com/pause:3.10"}, []string{"version = 2\n", "\nsandbox_image = \"example.com/pause:3.10\"\n[plugins.'"}},
+		"somebody's, with mirrors": {v1, somebody, Needs{Mirrors: mirrors}, []string{somebody, "config_path = \"/etc/containerd/certs.d\""}},
+		"version 1":                {v1, "[plugins.cri]\nsandbox_image = \"a\"\n", Needs{Pause: pause}, nil},
+		"rejected":                 {v1, "broken", Needs{Pause: pause}, nil},
+	} {
+		m, containerd := newMachine(t, c.config)
+		for _, restarts := range []bool{c.want != nil, false} {
+			m.Ran = nil
+			err := errors.Join(containerd.Configure(t.Context(), c.version, c.needs), containerd.SetProxy(plan.Proxy{}), containerd.Start(t.Context()))
+			if err != nil || m.Did("restart") != restarts {
+				t.Errorf("%s: got %v after %q", name, err, m.Ran)
+			}
+		}
+		got := m.Read(configFile)
+		for _, part := range c.want {
+			if !strings.Contains(got, part) || m.Read(configFile+backupSuffix) != c.config {
+				t.Errorf("%s: want a backup, and %q in\n%s", name, part, got)
+			}
+		}
+		if files := m.Glob("/etc/containerd/*"); c.want == nil && (got != c.config || len(files) != 1) {
+			t.Errorf("%s: there are %q, and the file is\n%s", name, files, got)
+		}
+	}
+}
+
+func TestMirrors(t *testing.T) {
+	m, c := newMachine(t, somebody+"[plugins.\"io.containerd.grpc.v1.cri\".registry]\nconfig_path = \"/etc/own:/etc/docker/certs.d\"\n")
+	err := c.Configure(t.Context(), v2, Needs{Mirrors: mirrors})
+	if got := m.Read("/etc/own/_default/hosts.toml"); err != nil || got != `# Written by Joinery.
+
+[host."https://a.example.com"]
+  capabilities = ["pull", "resolve"]
+
+[host."https://b.example.com/v2/hub"]
+  capabilities = ["pull", "resolve"]
+  override_path = true
+` {
+		t.Errorf("got %v and\n%s", err, got)
+	}
+
+	own := somebody + "[plugins.\"io.containerd.grpc.v1.cri\".registry.mirrors.\"docker.io\"]\nendpoint = [\"https://example.com\"]\n"
+	m, c = newMachine(t, own)
+	if err := c.Configure(t.Context(), v1, Needs{Mirrors: mirrors}); !strings.Contains(fmt.Sprint(err), "registry.mirrors of its own") || m.Read(configFile) != own {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMatchCgroupDriver(t *testing.T) {
+	for _, c := range []struct {
+		version      semver.Version
+		config       string
+		systemd      bool
+		wantsChanged string
+	}{
+		{v1, debians, true, "SystemdCgroup = true"},
+		{v1, debians, false, ""},
+		{v1, somebody, true, ""},
+		{v2, debians, true, ""},
+		{v2, somebody, false, "SystemdCgroup = false"},
+	} {
+		m, containerd := newMachine(t, c.config)
+		err := containerd.MatchCgroupDriver(t.Context(), c.version, c.systemd)
+		if got := m.Read(configFile); err != nil || !strings.Contains(got, c.wantsChanged) || (got == c.config) != (c.wantsChanged == "") {
+			t.Errorf("%+v: got %v and\n%s", c, err, got)
+		}
+	}
+}
+
+func TestProxyIsSecretAndItsRestartIsNotLost(t *testing.T) {
+	m, c := newMachine(t, somebody)
+	proxy := plan.Proxy{URL: "http://me:hunter2@proxy:3128", NoProxy: []string{".svc", "10.0.0.0/8"}}
+	// The first run is killed before it gets to the restart.
+	if err := errors.Join(c.SetProxy(proxy), c.SetProxy(proxy), c.Start(t.Context())); err != nil || !m.Did("daemon-reload") || !m.Did("restart") {
+		t.Fatalf("got %v after %q", err, m.Ran)
+	}
+	info, err := os.Stat(m.Root + proxyFile)
+	if err != nil || info.Mode() != 0o600 || !strings.Contains(m.Read(proxyFile), "\nNO_PROXY=.svc,10.0.0.0/8\n") || strings.Contains(m.Read(proxyDropIn), "hunter2") {
+		t.Errorf("got %v, %v", info, err)
+	}
+	if err := c.SetProxy(plan.Proxy{}); err != nil || m.Exists(proxyFile) || m.Exists(proxyDropIn) || !m.Exists(staleFile) {
+		t.Errorf("the proxy outlived its plan (%v)", err)
+	}
+}
+
+func TestSuits(t *testing.T) {
+	for _, c := range []struct {
+		version string
+		minor   int
+		want    bool
+	}{
+		{"1.6.20~ds1-1+deb12u3", 31, false}, {"1:1.6.39-1", 34, true}, {"1.6.39", 35, false}, {"1.7.27", 34, false}, {"v2.0.6", 34, true},
+		{"2.1.2", 34, false}, {"2.0.7", 35, false}, {"2.2.0", 35, true}, {"2.1.9", 36, false}, {"2.4.1-2~ubuntu.24.04~noble", 40, true},
+		{"2.3.0~beta.1-1", 36, false}, {"", 31, false},
+	} {
+		if got := Suits(semver.Parse(c.version), c.minor); got != c.want {
+			t.Errorf("%s for 1.%d: got %t", c.version, c.minor, got)
+		}
+	}
+}

@@ -1,0 +1,174 @@
+// Package install gets containerd and Kubernetes from signed repositories, with apt or dnf.
+package install
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
+	"github.com/joinery/joinery/runner/internal/machine/system"
+	"github.com/joinery/joinery/runner/plan"
+)
+
+// The packages. The first four are named for their programs.
+const (
+	Containerd = "containerd"
+	Kubelet    = "kubelet"
+	Kubeadm    = "kubeadm"
+	Kubectl    = "kubectl"
+	CNIPlugins = "kubernetes-cni"
+
+	dockersContainerd = "containerd.io"
+	caCertificates    = "ca-certificates"
+)
+
+// A program's being there does not show that its installation finished, so these do.
+const (
+	// installingFile lists the packages of an installation that has begun.
+	installingFile = "/var/lib/joinery/installing"
+	// freshFile exists from then until the packages have been configured.
+	freshFile = "/var/lib/joinery/unconfigured"
+)
+
+// askAgainAfter spares the mirrors when what they lack will not come in a moment.
+const askAgainAfter = 30 * time.Second
+
+// manager is apt or dnf.
+type manager interface {
+	// repair clears up after an installation that was cut off, the runner's or anybody's.
+	repair(context.Context) error
+	add(context.Context, repository) error
+	refresh(context.Context) error
+	offered(ctx context.Context, names ...string) ([]pkg, error)
+	install(context.Context, []pkg) error
+	hold(ctx context.Context, names []string) error
+}
+
+// Installer installs on one machine.
+type Installer struct {
+	system.System
+	Host plan.Host
+	// Kubernetes is the exact version, as MAJOR.MINOR.PATCH.
+	Kubernetes string
+
+	// resumed is set if an earlier attempt got as far as the packages' files.
+	resumed bool
+	lack    error
+	askedAt time.Time
+}
+
+func (i *Installer) minor() int { return semver.Parse(i.Kubernetes).Minor }
+
+// Unfinished lists the packages of an installation that was begun and has not finished.
+func (i *Installer) Unfinished() []string { return strings.Fields(i.Read(installingFile)) }
+
+// Fresh reports whether containerd or the kubelet was installed since the last call of [Installer.Configured].
+func (i *Installer) Fresh() bool { return i.Exists(freshFile) }
+
+// Configured notes that the packages have been set up.
+func (i *Installer) Configured() error { return i.Remove(freshFile) }
+
+// Check says if there is no way to install on this machine.
+func (i *Installer) Check(names []string) error {
+	if _, _, err := i.manager(); err != nil {
+		return engine.Alert(strings.Join(names, ", ")+" to be installed: "+err.Error(),
+			"use an image that has containerd and Kubernetes "+i.Kubernetes+", or install them from cloudConfig")
+	}
+	return nil
+}
+
+// EnsureTrustStore installs the distribution's CAs, without which no other repository can be reached.
+func (i *Installer) EnsureTrustStore(ctx context.Context) error {
+	_, m, unusable := i.manager()
+	if i.HasTrustStore() || !needsCAs(i.Host) || unusable != nil {
+		return nil //nolint:nilerr // whatever needs the store says so
+	}
+	if err := i.prepare(ctx, m); err != nil {
+		return err
+	}
+	trouble := m.refresh(ctx)
+	err := m.install(ctx, []pkg{{name: caCertificates}})
+	if err != nil && trouble != nil {
+		return trouble
+	}
+	return err
+}
+
+func (i *Installer) prepare(ctx context.Context, m manager) error {
+	if err := i.awaitLocks(); err != nil {
+		return err
+	}
+	return m.repair(ctx)
+}
+
+func (i *Installer) begin(names []string) error {
+	if slices.Contains(names, Containerd) || slices.Contains(names, Kubelet) {
+		if err := i.Write(freshFile, "", 0o644); err != nil {
+			return err
+		}
+	}
+	return i.Write(installingFile, strings.Join(names, "\n")+"\n", 0o644)
+}
+
+// Install makes one attempt to install these packages, and any that are unfinished.
+func (i *Installer) Install(ctx context.Context, names []string) error {
+	if i.lack != nil && time.Since(i.askedAt) < askAgainAfter {
+		return i.lack
+	}
+	err := i.attempt(ctx, names)
+	i.lack, i.askedAt = nil, time.Now()
+	if waiting, ok := errors.AsType[*engine.Waiting](err); ok && waiting.Urgent {
+		i.lack = err
+	}
+	return err
+}
+
+func (i *Installer) attempt(ctx context.Context, names []string) error {
+	unfinished := i.Unfinished()
+	names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(unfinished, names))))
+	d, m, err := i.manager()
+	if err != nil {
+		return i.Check(names)
+	}
+	if err := i.prepare(ctx, m); err != nil {
+		return err
+	}
+	if i.resumed = len(unfinished) > 0; i.resumed {
+		i.Log.InfoContext(ctx, "resuming an interrupted installation")
+	}
+	packages, err := i.choose(ctx, d, m, names)
+	if err != nil {
+		return err
+	}
+	// Somebody may have taken one while the lists were fetched.
+	if err := i.awaitLocks(); err != nil {
+		return err
+	}
+
+	if err := i.begin(names); err != nil {
+		return err
+	}
+	var shown, held []string
+	for _, p := range packages {
+		shown = append(shown, p.spelled(" "))
+		if p.name == Kubelet || p.name == Kubeadm || p.name == Kubectl {
+			held = append(held, p.name)
+		}
+	}
+	i.Log.InfoContext(ctx, "installing "+strings.Join(shown, ", "))
+	if err := m.install(ctx, packages); err != nil {
+		return err
+	}
+	if len(held) > 0 {
+		if err := m.hold(ctx, held); err != nil {
+			return err
+		}
+	}
+	i.Sync()
+	i.Log.InfoContext(ctx, "installed")
+	return i.Remove(installingFile)
+}

@@ -1,0 +1,53 @@
+package kubeadm
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/joinery/joinery/internal/atomicfile"
+)
+
+// needEtcd are the static pods that would only crash, and then sit in the
+// kubelet's back-off, on a machine that has no etcd yet.
+var needEtcd = []string{"kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml"}
+
+func (d Dir) manifest(name string) string { return d.path("manifests/" + name) }
+
+// held is the path of a manifest that is held back. The kubelet ignores dot files.
+func (d Dir) held(name string) string { return d.manifest("." + name + ".held") }
+
+// HoldBack hides those static pods from the kubelet.
+func (d Dir) HoldBack() error {
+	for _, name := range needEtcd {
+		if err := atomicfile.Rename(d.manifest(name), d.held(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release undoes HoldBack.
+func (d Dir) Release() error {
+	for _, name := range needEtcd {
+		if err := atomicfile.Rename(d.held(name), d.manifest(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// HasEtcd reports whether etcd's manifest is there, down to its last line.
+func (d Dir) HasEtcd() bool {
+	data, _ := os.ReadFile(d.manifest("etcd.yaml"))
+	return bytes.HasSuffix(data, []byte("\nstatus: {}\n"))
+}
+
+// RemoveEtcd makes the kubelet stop etcd.
+func (d Dir) RemoveEtcd() error {
+	if err := os.Remove(d.manifest("etcd.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return atomicfile.Sync(d.path("manifests"))
+}

@@ -1,0 +1,231 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/etcd"
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/protocol/founding"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
+	"github.com/joinery/joinery/runner/internal/protocol/membership"
+)
+
+// machine is what outlives a runner.
+type machine struct {
+	id, name, address string
+	first, windowOpen bool
+	// leaving has each of its processes leave instead of join.
+	leaving bool
+
+	// Its disk. data is the ID of the member whose log is there.
+	decision       journal.Decision
+	memberID, data string
+	manifest, done bool
+
+	on, destroyed                          bool
+	destroyedAt, etcdStarts                time.Time
+	pausedUntil, isolatedUntil, blindUntil time.Time
+	heartbeat                              time.Duration
+	process                                *process
+}
+
+func (m *machine) String() string { return m.name + "#" + m.id }
+
+func (m *machine) connected() bool {
+	now := time.Now()
+	return m.on && !now.Before(m.pausedUntil) && !now.Before(m.isolatedUntil)
+}
+
+func (m *machine) kill() {
+	if m.process != nil {
+		m.process.dead = true
+		m.process.cancel()
+		m.process = nil
+	}
+}
+
+func (m *machine) powerOff() {
+	m.kill()
+	m.on, m.pausedUntil = false, time.Time{}
+}
+
+func (w *world) create(name, address string, first bool) *machine {
+	m := &machine{id: fmt.Sprint(len(w.machines) + 1), name: name, address: address, first: first, windowOpen: true}
+	w.machines = append(w.machines, m)
+	return m
+}
+
+func (w *world) boot(m *machine) {
+	m.on = !m.destroyed
+	w.startRunner(m)
+}
+
+// process is one run of the runner.
+type process struct {
+	w      *world
+	m      *machine
+	dead   bool
+	cancel context.CancelFunc
+
+	joiner   *membership.Joiner
+	leaver   *membership.Leaver
+	decider  *founding.Decider
+	admitted bool
+	tookLock time.Time
+	// blindSpot is set if the cluster could not be reached at some look for it.
+	blindSpot bool
+}
+
+func (w *world) startRunner(m *machine) {
+	if !m.on || m.done || m.process != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &process{w: w, m: m, cancel: cancel}
+	m.process = p
+	log := slog.New(slog.NewTextHandler(p, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key != slog.MessageKey {
+			return slog.Attr{}
+		}
+		return a
+	}}))
+	peerURL := etcd.PeerURL(m.address)
+	p.joiner = &membership.Joiner{
+		Name: m.name, PeerURL: peerURL, Etcd: p, Machine: p, Log: log,
+		Lock: lock.New(p, lock.Holder{ID: m.id, Name: m.name, PeerURL: peerURL}),
+	}
+	p.decider = &founding.Decider{Endpoint: "endpoint", Granted: func() bool { return false }, Ask: p.ask}
+	if m.windowOpen {
+		p.decider.Until = time.Now().Add(24 * time.Hour)
+	}
+	loop := &engine.Engine{
+		Steps: p.steps, Deadline: 20 * time.Minute, Log: log,
+		Report: func(engine.Status) {}, OnFailure: func(context.Context, engine.Status) {},
+		Random: w.dice("jitter " + m.id).Float64,
+	}
+	w.running.Go(func() {
+		defer cancel()
+		if err := loop.Run(ctx); err != nil && ctx.Err() == nil {
+			w.Lock()
+			defer w.Unlock()
+			w.violate("a runner stopped: %s: %v", m, err)
+		}
+	})
+}
+
+// Write takes the runner's log.
+func (p *process) Write(line []byte) (int, error) {
+	p.w.Lock()
+	defer p.w.Unlock()
+	if !p.dead {
+		p.w.logf("%s: %s", p.m, strings.TrimSpace(strings.TrimPrefix(string(line), "msg=")))
+	}
+	return len(line), nil
+}
+
+// steps keeps the real order, without the steps that touch only the machine.
+func (p *process) steps() []engine.Step {
+	p.w.Lock()
+	defer p.w.Unlock()
+	step := func(name string, run func(context.Context) error) engine.Step {
+		return engine.Step{Name: name, Limit: membership.AttemptLimit, Run: run}
+	}
+	join := step("join-etcd", p.join)
+	join.Done = func() bool { return p.admitted }
+	switch {
+	case p.m.leaving:
+		return []engine.Step{step("leave", p.leave)}
+	case p.m.first && p.m.decision == "":
+		return []engine.Step{step("decide", p.decide)}
+	case p.m.decision == journal.Found:
+		return []engine.Step{step("found", p.found), step("verify", p.verify)}
+	default:
+		return []engine.Step{join, step("register", p.register), step("verify", p.verify)}
+	}
+}
+
+func (p *process) ask(ctx context.Context, _ string) founding.Answer {
+	answer := founding.Silent
+	_ = p.local(ctx, "ask", func() error {
+		_, up := p.w.voters()
+		if up == 0 || !p.m.connected() {
+			p.blindSpot = true
+		} else if p.w.dice("balancer").IntN(10) > 0 {
+			answer = founding.Ours
+		}
+		return nil
+	})
+	return answer
+}
+
+func (p *process) decide(ctx context.Context) error {
+	decision, err := p.decider.Attempt(ctx)
+	if err != nil {
+		return err
+	}
+	return p.local(ctx, "journal", func() error {
+		w := p.w
+		switch {
+		case decision == journal.Join:
+			w.seen["a rebuilt founder joined"] = true
+		case !p.m.windowOpen:
+			w.violate("a cluster was founded after the window had closed: %s", p.m)
+		case len(w.members) > 0 && !p.blindSpot:
+			w.violate("a second cluster was founded beside a reachable one: %s", p.m)
+		case len(w.members) > 0:
+			w.excused = true
+			p.m.powerOff()
+		}
+		p.m.decision = decision
+		return nil
+	})
+}
+
+func (p *process) found(ctx context.Context) error {
+	err := p.local(ctx, "found", func() error {
+		if !p.m.manifest {
+			p.m.manifest, p.w.nodes[p.m.name] = true, true
+			p.w.add(p.m, false)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return lock.Publish(ctx, p)
+}
+
+func (p *process) join(ctx context.Context) error {
+	err := p.joiner.Attempt(ctx)
+	p.admitted = err == nil
+	return err
+}
+
+func (p *process) register(ctx context.Context) error {
+	if err := engine.Sleep(ctx, 5*time.Second); err != nil {
+		return err
+	}
+	return p.remote(ctx, "register", func() error {
+		p.w.nodes[p.m.name] = true
+		return nil
+	})
+}
+
+func (p *process) verify(ctx context.Context) error {
+	standing, err := p.joiner.Confirm(ctx)
+	if standing == membership.Out {
+		p.admitted = false
+	}
+	if err != nil {
+		return err
+	}
+	return p.local(ctx, "done", func() error {
+		p.m.done = true
+		return nil
+	})
+}
