@@ -29,6 +29,8 @@ type Diagnosis struct {
 	// Cause is one short clause in lower case, fit to follow "failed: ".
 	Cause  string `json:"cause"`
 	Advice string `json:"advice"`
+	// Reason is the cause as a code in CamelCase, for programs. It is empty if Known is false.
+	Reason string `json:"reason"`
 }
 
 // Classify finds the fault in a log: a journal, a console, cloud-init's or
