@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -37,6 +38,12 @@ func New(config *tls.Config, token string) *Client {
 		TLSHandshakeTimeout: timeout,
 		IdleConnTimeout:     15 * time.Second,
 	}}
+}
+
+// Via makes the client open its connections with dial, and returns it. TLS still ends at the server.
+func (c *Client) Via(dial func(ctx context.Context, network, address string) (net.Conn, error)) *Client {
+	c.transport.DialContext = dial
+	return c
 }
 
 // Close drops the connections that are kept open.
