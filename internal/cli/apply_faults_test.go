@@ -66,7 +66,7 @@ func TestInterruptedApplyIsPickedUpInAnyOrder(t *testing.T) {
 
 	f.list("c3 c2 c1")
 	f.expect("apply --timeout 5s", 1, "not done after 5s")
-	f.hosts["c1"].Write("/var/lib/joinery/journal.json", `{"decision": "found", "passed": ["preflight"]}`)
+	f.hosts["c1"].Write("/var/lib/joinery/journal.json", `{"version": 1, "id": "A", "decision": "found", "passed": ["preflight"]}`)
 	f.expect("apply --dry-run", 0, "at work, and would go on to found the cluster")
 	c = f.start("apply")
 	for name := range f.hosts {

@@ -65,7 +65,7 @@ func reset(c *cli.Context) error {
 		return fmt.Errorf("reset asks before it changes anything, and there is no terminal to ask on; pass --%s, or --%s to see what it would do", yesFlag, dryRunFlag)
 	}
 	o.Access = run.access
-	o.Confirm = func(ctx context.Context, d provision.Departure) error {
+	o.Confirm = func(ctx context.Context, d provision.ResetPlan) error {
 		if c.Bool(yesFlag) {
 			return nil
 		}
@@ -75,7 +75,7 @@ func reset(c *cli.Context) error {
 }
 
 // confirmReset makes the end of a cluster take more than a reflex.
-func (r *sshRun) confirmReset(ctx context.Context, cluster string, d provision.Departure) error {
+func (r *sshRun) confirmReset(ctx context.Context, cluster string, d provision.ResetPlan) error {
 	if d.Destroys {
 		name, err := r.prompter.Line(ctx, fmt.Sprintf("This ends the cluster %s and all that runs on it, and cleans %s.\nType its name to go on: ", cluster, d.Hosts()))
 		if err == nil && name != cluster {

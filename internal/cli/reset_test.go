@@ -17,7 +17,7 @@ func (f *fleet) leaves() string {
 	var lines []string
 	for name, host := range f.hosts {
 		for line := range strings.Lines(host.Read("leaves")) {
-			lines = append(lines, strings.Replace(line, " leave", " "+name, 1))
+			lines = append(lines, strings.Replace(strings.Replace(line, " --json", "", 1), " leave", " "+name, 1))
 		}
 		host.Remove("leaves")
 	}
@@ -48,10 +48,7 @@ func TestResetAndJoinAgain(t *testing.T) {
 
 	f.hosts["c1"].Write(userdata.RunnerPath, "#!/bin/sh\necho 'unknown command' >&2; exit 2\n")
 	f.expect("reset c1 "+f.hosts["w1"].Address()+" --yes --timeout 90s", 0, "done it has left", "Hosts: 2 done")
-	f.expectLeaves("w1 --yes --kubeconfig - --timeout 1m30s; c1 --yes --timeout 1m30s")
-	if !strings.Contains(f.hosts["w1"].Read("leave-input"), "client-key-data") || f.hosts["c1"].Read("leave-input") != "" {
-		t.Error("the worker, and it alone, should have been given credentials")
-	}
+	f.expectLeaves("w1 --yes --drained --timeout 1m30s; c1 --yes --timeout 1m30s")
 
 	f.expect("apply", 0)
 	f.expectRoles(map[string]plan.Role{"c1": plan.ControlPlane, "w1": plan.Worker})
@@ -60,7 +57,7 @@ func TestResetAndJoinAgain(t *testing.T) {
 	}
 
 	f.expect("reset --yes", 0, "Hosts: 4 done")
-	f.expectLeaves("w1 --yes --kubeconfig -; c3 --yes; c2 --yes; c1 --yes --destroy-cluster")
+	f.expectLeaves("w1 --yes --drained; c3 --yes; c2 --yes; c1 --yes --destroy-cluster")
 	f.expect("reset --yes", 0, "it is in no cluster")
 	f.expectLeaves("")
 }
@@ -81,15 +78,15 @@ func TestInterruptedResetLetsTheHostFinish(t *testing.T) {
 	f := newFleet(t, "c1 w1")
 	f.expect("apply", 0)
 	worker := f.hosts["w1"]
-	worker.Write("slow-drain", "")
-	t.Cleanup(func() { worker.Remove("slow-drain") })
+	worker.Write("slow-stop", "")
+	t.Cleanup(func() { worker.Remove("slow-stop") })
 	c := f.start("reset --yes")
-	c.await("w1: drain: evicting pods")
+	c.await("w1: stop: removing pods")
 	f.must(c.Process.Signal(os.Interrupt))
 	c.expect(1, "Hosts: 1 unfinished, 1 skipped", "the next reset picks up")
 	// By the end of another run, the runner has written to the closed connection many times.
 	f.expect("reset --dry-run", 0)
-	worker.Remove("slow-drain")
+	worker.Remove("slow-stop")
 	f.await("end to the leaving", c.out, func() bool { return worker.Read("/var/lib/joinery/left") != "" })
-	f.expectLeaves("w1 --yes --kubeconfig -")
+	f.expectLeaves("w1 --yes --drained")
 }

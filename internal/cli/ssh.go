@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/render/runnerbin"
 	"github.com/joinery/joinery/internal/ssh/provision"
 	"github.com/joinery/joinery/internal/ssh/sshconn"
@@ -83,7 +84,7 @@ func startSSH(c *cli.Context, t *target) (*sshRun, error) {
 		run.board.Close()
 		return nil, fmt.Errorf("%w; name another file with --%s, or pass --%[2]s none", err, sshConfigFlag)
 	}
-	run.access = provision.Access{Dialer: dialer, Patience: patience, Report: run.board.Update}
+	run.access = provision.Access{Dialer: dialer, ConnectTimeout: patience, Report: run.board.Update}
 	run.access.LoadRunner = func(ctx context.Context, architecture string) ([]byte, error) {
 		runners, err := runnerbin.Load(ctx, c.String(runnerDirFlag), []string{architecture}, run.board)
 		return runners[architecture], err
@@ -121,7 +122,7 @@ func interruptible(parent context.Context) (ctx context.Context, release func())
 func (r *sshRun) finish(kubeconfig string, err error) error {
 	summary := display.Summary{OK: err == nil, Kubeconfig: kubeconfig}
 	if err != nil {
-		summary.Message = err.Error()
+		summary.Message, summary.Reason = err.Error(), event.Of(err).Reason
 	}
 	r.board.Finish(summary)
 	return err

@@ -135,7 +135,7 @@ func (l *laptop) command(verb string, args ...string) *exec.Cmd {
 type sshOutcome struct {
 	OK                  bool
 	Message, Kubeconfig string
-	Hosts               []struct{ Host, State, Step, Message, Advice string }
+	Hosts               []struct{ Host, State, Step, Message, Advice, Reason string }
 
 	// events is all of its output.
 	events string

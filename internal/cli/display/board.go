@@ -54,7 +54,9 @@ func New(stdout, stderr io.Writer, asJSON bool) *Board {
 
 // Update shows an event. Hosts keep the order of their first events.
 func (b *Board) Update(e Event) {
-	e.Step, e.Message, e.Advice = printable(e.Step), printable(e.Message), printable(e.Advice)
+	for _, text := range []*string{&e.Step, &e.Message, &e.Advice, (*string)(&e.Kind), (*string)(&e.Reason)} {
+		*text = Printable(*text)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	r := b.row(e.Host)
@@ -89,13 +91,13 @@ func (b *Board) row(host string) *row {
 func (b *Board) Write(lines []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.backlog.Write(lines)
+	b.backlog.WriteString(printableLines(string(lines)))
 	b.draw()
 	return len(lines), nil
 }
 
-// aside lends the terminal to ask, while the hosts go on unseen.
-func (b *Board) aside(ask func()) {
+// suspend lends the terminal to ask, while the hosts go on unseen.
+func (b *Board) suspend(ask func()) {
 	b.asking.Lock()
 	defer b.asking.Unlock()
 	b.pause(true)

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 var sample = []*row{
-	{Event: Event{Host: "cp1", Role: "control-plane", State: Done, Message: "cp1 is a control plane of cluster demo"}, Seconds: 31},
-	{Event: Event{Host: "cp2", Role: "control-plane", State: Running, Step: "join-etcd", Message: "waiting for the lock, held by cp3"}},
-	{Event: Event{Host: "w1", Role: "worker-a", State: Failed, Step: "host", Message: "kubeadm is too old", Advice: "install a newer one"}, Seconds: 4},
+	{Event: Event{Host: "cp1", Role: "control-plane", Event: event.Event{State: event.Done, Message: "cp1 is a control plane of cluster demo"}}, Seconds: 31},
+	{Event: Event{Host: "cp2", Role: "control-plane", Event: event.Event{State: event.Running, Step: "join-etcd", Message: "waiting for the lock, held by cp3"}}},
+	{Event: Event{Host: "w1", Role: "worker-a", Event: event.Event{State: Failed, Step: "host", Message: "kubeadm is too old", Advice: "install a newer one"}}, Seconds: 4},
 }
 
 func text(lines []line) (out string) {
@@ -76,11 +78,11 @@ func TestPlainLines(t *testing.T) {
 		var stdout, stderr strings.Builder
 		b := New(&stdout, &stderr, false)
 		for second := range 17 {
-			b.Update(Event{Host: "cp1", Role: "control-plane", State: Running, Step: "join-etcd", Message: fmt.Sprintf("held for %ds", second)})
+			b.Update(Event{Host: "cp1", Role: "control-plane", Event: event.Event{State: event.Running, Step: "join-etcd", Message: fmt.Sprintf("held for %ds", second)}})
 			time.Sleep(time.Second)
 		}
-		b.aside(func() {
-			b.Update(Event{Host: "cp1", Role: "control-plane", State: Failed, Step: "verify", Message: "a\x1b[2J\nb", Advice: "mend it"})
+		b.suspend(func() {
+			b.Update(Event{Host: "cp1", Role: "control-plane", Event: event.Event{State: Failed, Step: "verify", Message: "a\x1b[2J\nb", Advice: "mend it"}})
 			stderr.WriteString("a question\n")
 		})
 		b.Finish(Summary{Kubeconfig: "demo.kubeconfig"})

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 const (
@@ -33,13 +35,13 @@ const (
 	cyan   = "36"
 )
 
-func (s State) colour() string {
+func colourOf(s event.State) string {
 	switch {
-	case s.Good():
+	case Succeeded(s):
 		return green
-	case s == Running:
+	case s == event.Running:
 		return cyan
-	case s == Stalled || s == Skipped || s == Unfinished:
+	case s == event.Stalled || s == Skipped || s == Unfinished:
 		return yellow
 	}
 	return red
@@ -56,7 +58,7 @@ func frame(rows []*row, elapsed time.Duration, width, height int) (lines []line)
 	shown, hidden := mostUrgent(rows, height)
 	for _, r := range shown {
 		seconds := elapsed.Seconds()
-		if r.State.final() {
+		if ended(r.State) {
 			seconds = r.Seconds
 		}
 		l := line{{pad(shorten(r.Host, hostWidth), hostWidth) + gap, ""}}
@@ -64,7 +66,7 @@ func frame(rows []*row, elapsed time.Duration, width, height int) (lines []line)
 			l = append(l, span{pad(r.Role, roleWidth) + gap, faint})
 		}
 		l = append(l, span{fmt.Sprintf("%*s", clockWidth, clock(seconds)) + gap, faint})
-		switch activity := (span{r.activity(), r.State.colour()}); {
+		switch activity := (span{r.activity(), colourOf(r.State)}); {
 		case twoLines:
 			lines = append(lines, append(l, activity).fit(width), line{{gap + r.detail(), ""}}.fit(width))
 			continue
@@ -94,7 +96,7 @@ func mostUrgent(rows []*row, height int) (shown, hidden []*row) {
 		return rows, nil
 	}
 	shown = slices.Clone(rows)
-	for _, spare := range []func(State) bool{State.Good, func(s State) bool { return s == Running }, func(State) bool { return true }} {
+	for _, spare := range []func(event.State) bool{Succeeded, func(s event.State) bool { return s == event.Running }, func(event.State) bool { return true }} {
 		for i := len(shown) - 1; i >= 0 && len(shown) >= height; i-- {
 			if spare(shown[i].State) {
 				hidden = append(hidden, shown[i])
@@ -107,12 +109,12 @@ func mostUrgent(rows []*row, height int) (shown, hidden []*row) {
 
 // tally gives the number in each state, such as "4 done, 1 unreachable".
 func tally(rows []*row) string {
-	counts := map[State]int{}
+	counts := map[event.State]int{}
 	for _, r := range rows {
 		counts[r.State]++
 	}
 	var parts []string
-	for _, state := range []State{Done, Planned, Running, Stalled, Unfinished, Skipped, Unreachable, Refused, Failed} {
+	for _, state := range []event.State{event.Done, Planned, event.Running, event.Stalled, Unfinished, Skipped, Unreachable, Refused, Failed} {
 		if counts[state] > 0 {
 			parts = append(parts, fmt.Sprint(counts[state], " ", state))
 		}

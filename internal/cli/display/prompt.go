@@ -54,7 +54,7 @@ func (p *Prompter) Secret(ctx context.Context, prompt string) (string, error) {
 }
 
 func (p *Prompter) ask(ctx context.Context, prompt string, read func() (string, error)) (text string, err error) {
-	p.board.aside(func() {
+	p.board.suspend(func() {
 		if err = context.Cause(ctx); err != nil {
 			return
 		}
@@ -62,7 +62,7 @@ func (p *Prompter) ask(ctx context.Context, prompt string, read func() (string, 
 		if state, err := term.GetState(int(p.in.Fd())); err == nil {
 			defer func() { _ = term.Restore(int(p.in.Fd()), state) }()
 		}
-		fmt.Fprint(p.board.stderr, prompt)
+		fmt.Fprint(p.board.stderr, printableLines(prompt))
 		type answer struct {
 			text string
 			err  error

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // Summary is how a command ended, beyond what its hosts say.
@@ -11,6 +13,8 @@ type Summary struct {
 	OK bool `json:"ok"`
 	// Message is empty if OK.
 	Message string `json:"message"`
+	// Reason is set if the command as a whole was refused.
+	Reason event.Reason `json:"reason,omitempty"`
 	// Kubeconfig is the file's path, or empty.
 	Kubeconfig string `json:"kubeconfig"`
 }
@@ -18,6 +22,7 @@ type Summary struct {
 // Finish closes the board, and prints every host's last word in full.
 func (b *Board) Finish(s Summary) {
 	b.Close()
+	s.Message = Printable(s.Message)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.json != nil {
@@ -58,7 +63,7 @@ func table(rows []*row, width int) (lines []line) {
 		if hostWidth+roleWidth+stateWidth+clockWidth+3*len(gap) <= width {
 			l = append(l, span{pad(r.Role, roleWidth) + gap, faint})
 		}
-		l = append(l, span{fmt.Sprintf("%*s", clockWidth, clock(r.Seconds)) + gap, faint}, span{pad(string(r.State), stateWidth), r.State.colour()})
+		l = append(l, span{fmt.Sprintf("%*s", clockWidth, clock(r.Seconds)) + gap, faint}, span{pad(string(r.State), stateWidth), colourOf(r.State)})
 		below := []string{r.detail(), r.Advice}
 		if len(l.render(false)+gap+r.detail()) <= width {
 			l, below = append(l, span{gap + r.detail(), ""}), below[1:]

@@ -17,15 +17,24 @@ status)
 	fi
 	;;
 leave)
+	# /released makes it the first release's, which prints sentences.
+	if [ -e "$ROOT/released" ]; then
+		case $* in *--json* | *--drained*) echo "joinery-runner: flag provided but not defined" >&2 && exit 2 ;; esac
+		stopping='joinery: stop: removing pods' refusal='joinery-runner: etcd would lose its quorum; bring the others back' left='it has left'
+	else
+		stopping='{"state":"running","step":"stop","message":"removing pods","advice":""}'
+		refusal='{"state":"stopped","step":"check","message":"etcd would lose its quorum","advice":"bring the others back","kind":"failed","reason":"QuorumNeeded"}'
+		left='{"state":"done","step":"","message":"it has left","advice":""}'
+	fi
 	echo "$(date +%s%N) $*" >>"$ROOT/leaves"
-	cat >"$ROOT/leave-input"
-	while [ -e "$ROOT/slow-drain" ]; do
-		echo "joinery: drain: evicting pods" >&2
+	while [ -e "$ROOT/slow-stop" ]; do
+		echo "$stopping"
 		sleep 0.05
 	done
-	[ ! -e "$ROOT/no-quorum" ] || { echo "joinery-runner: etcd would lose its quorum; bring the others back" >&2 && exit 1; }
-	rm -rf "$ROOT/var/lib/joinery/"* "$ROOT/etc/joinery" "$ROOT/etc/kubernetes" "$ROOT/active"
+	[ ! -e "$ROOT/no-quorum" ] || { echo "$refusal" && exit 1; }
+	(cd "$ROOT/var/lib/joinery" && rm -f done journal.json may-found leaving)
+	rm -rf "$ROOT/etc/joinery" "$ROOT/etc/kubernetes" "$ROOT/var/lib/kubelet" "$ROOT/run/joinery/cloned" "$ROOT/active"
 	echo sum >"$ROOT/var/lib/joinery/left"
-	echo "it has left"
+	echo "$left"
 	;;
 esac

@@ -2,7 +2,6 @@ package provision
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // ApplyOptions are the choices of one apply.
@@ -21,19 +21,19 @@ type ApplyOptions struct {
 	BeforeChange func() error
 }
 
-// application is one run of [Cluster.Apply].
-type application struct {
+// applyRun is one run of [Cluster.Apply].
+type applyRun struct {
 	*Cluster
 	ApplyOptions
-	runners runners
-	links   []*link
-	roll    *roll
-	uploads *semaphore.Weighted
+	runners   runners
+	sessions  []*session
+	inventory *inventory
+	uploads   *semaphore.Weighted
 
-	// decided is closed once verdict is set.
-	decided   chan struct{}
-	verdict   verdict
-	grantedAt time.Time
+	// decided is closed once decision is set.
+	decided  chan struct{}
+	decision decision
+	markedAt time.Time
 	// abandoned ends when the founder has failed, and it is no use to follow the others.
 	abandoned context.Context
 	abandon   context.CancelCauseFunc
@@ -42,38 +42,39 @@ type application struct {
 // Apply brings every host into the cluster. It fails unless all are done; usable
 // says whether a kubeconfig is of any use even so. Runners go on when ctx ends.
 func (c *Cluster) Apply(ctx context.Context, o ApplyOptions) (usable bool, err error) {
+	defer makePrintable(&err)
 	o.BeforeChange = sync.OnceValue(o.BeforeChange)
-	a := &application{
+	a := &applyRun{
 		Cluster: c, ApplyOptions: o, runners: o.newRunners(ctx, c.spec.Runner),
-		roll: newRoll(c), uploads: semaphore.NewWeighted(maxUploads), decided: make(chan struct{}),
+		inventory: newInventory(c), uploads: semaphore.NewWeighted(maxUploads), decided: make(chan struct{}),
 	}
 	a.abandoned, a.abandon = context.WithCancelCause(ctx)
 	defer a.abandon(nil)
 	for _, h := range c.Hosts {
-		a.links = append(a.links, o.newLink(h))
+		a.sessions = append(a.sessions, o.newSession(h))
 	}
 
 	looking, stopLooking := context.WithCancel(ctx)
 	defer stopLooking()
 	var hosts sync.WaitGroup
-	for _, l := range a.links {
-		hosts.Go(func() { a.tend(ctx, looking, l) })
+	for _, ses := range a.sessions {
+		hosts.Go(func() { a.applyTo(ctx, looking, ses) })
 	}
-	if a.verdict = a.decide(ctx); a.verdict.obstacle != nil {
+	if a.decision = a.decide(ctx); a.decision.refusal != nil {
 		stopLooking()
 	}
 	close(a.decided)
 	hosts.Wait()
-	for _, l := range a.links {
-		l.close()
+	for _, ses := range a.sessions {
+		ses.close()
 	}
 
-	usable = slices.ContainsFunc(a.links, func(l *link) bool { return l.last.State == display.Done }) && a.verdict.obstacle == nil
-	switch pending := notGood(a.links); {
+	usable = slices.ContainsFunc(a.sessions, func(ses *session) bool { return ses.last.State == event.Done }) && a.decision.refusal == nil
+	switch pending := unsuccessful(a.sessions); {
 	case ctx.Err() != nil && len(pending) > 0:
 		return usable, fmt.Errorf("%w; runners that have started go on, and the next apply picks up from there", context.Cause(ctx))
-	case a.verdict.obstacle != nil:
-		return false, fmt.Errorf("no host was given a plan: %w", a.verdict.obstacle)
+	case a.decision.refusal != nil:
+		return false, fmt.Errorf("no host was given a plan: %w", a.decision.refusal)
 	case a.abandoned.Err() != nil && ctx.Err() == nil:
 		return usable, context.Cause(a.abandoned)
 	case len(pending) > 0 && o.DryRun:
@@ -84,56 +85,56 @@ func (c *Cluster) Apply(ctx context.Context, o ApplyOptions) (usable bool, err e
 	return usable, nil
 }
 
-// tend takes one host from the first connection to its end.
-func (a *application) tend(ctx, looking context.Context, l *link) {
-	l.onLate = func() { a.roll.late(l.host) }
-	f, err := l.survey(looking, a.Cluster)
-	l.onLate = nil
+// applyTo takes one host from the first connection to its end.
+func (a *applyRun) applyTo(ctx, looking context.Context, ses *session) {
+	ses.onRetry = func() { a.inventory.late(ses.host) }
+	f, err := ses.survey(looking, a.Cluster)
+	ses.onRetry = nil
 	if err != nil {
-		l.fail(looking, err)
-		a.roll.lost(l.host)
+		ses.fail(looking, err)
+		a.inventory.lost(ses.host)
 		return
 	}
 	if f.outcome != "" && a.isStale(f) {
-		l.fail(ctx, refusef("run `joinery reset --force SPEC "+l.host.Label+"` first", "it is a node of an earlier cluster with the same secrets"))
+		ses.fail(ctx, refusef(event.OtherCluster, "run `joinery reset --force SPEC "+ses.host.Label+"` first", "it is a node of an earlier cluster with the same secrets"))
 		return
 	}
-	// From here until the verdict, the link is decide's to use.
-	settled := a.roll.seen(l.host, f, func(r *refusal) {
+	// From here until the decision, the session is decide's to use.
+	settled := a.inventory.seen(ses.host, f, func(r *refusal) {
 		switch {
 		case r != nil:
-			l.fail(ctx, r)
+			ses.fail(ctx, r)
 		case f.outcome != "":
-			l.report(display.Done, "", f.outcome, a.drift(f))
+			ses.report(event.Done, "", f.outcome, a.drift(f))
 		default:
-			l.say("decide", "waiting for a look at the other hosts")
+			ses.progress("decide", "waiting for a look at the other hosts")
 		}
 	})
 	if settled {
 		return
 	}
 	<-a.decided
-	switch f = a.roll.facts(l.host); {
+	switch f = a.inventory.facts(ses.host); {
 	case ctx.Err() != nil:
-		l.fail(ctx, ctx.Err())
-	case a.verdict.obstacle != nil:
-		l.report(display.Skipped, "", "not started", "")
+		ses.fail(ctx, ctx.Err())
+	case a.decision.refusal != nil:
+		ses.report(display.Skipped, "", "not started", "")
 	default:
-		a.bringIn(ctx, l, f)
+		a.startAndFollow(ctx, ses, f)
 	}
 }
 
 // isStale reports whether a host that answered late was done before this run had the cluster founded.
-func (a *application) isStale(f *facts) bool {
+func (a *applyRun) isStale(f *facts) bool {
 	select {
 	case <-a.decided:
-		return f.holds(a.identity) && f.doneAt.Before(a.grantedAt)
+		return f.holds(a.identity) && f.doneAt.Before(a.markedAt)
 	default:
 		return false
 	}
 }
 
-func (a *application) drift(f *facts) string {
+func (a *applyRun) drift(f *facts) string {
 	if f.plan.KubernetesVersion == a.spec.KubernetesVersion {
 		return ""
 	}
@@ -142,5 +143,5 @@ func (a *application) drift(f *facts) string {
 
 // errFounder is why hosts that wait for a failed founder are no longer followed.
 func errFounder(h *Host) error {
-	return errors.New("the cluster's founder, " + h.Label + ", has failed; the other hosts' runners go on, so mend it and apply again")
+	return event.Fail(founderFailed, "the cluster's founder, "+h.Label+", has failed", "the other hosts' runners go on, so mend it and apply again")
 }

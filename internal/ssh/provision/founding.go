@@ -3,11 +3,12 @@ package provision
 import (
 	"slices"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// sighting is what is known of a host so far.
-type sighting struct {
+// observation is what is known of a host so far.
+type observation struct {
 	host *Host
 	// facts is nil for a host that has not been seen.
 	facts *facts
@@ -17,98 +18,98 @@ type sighting struct {
 	refused bool
 }
 
-// verdict settles who founds the cluster. Its zero value is that the cluster exists, and hosts join it.
-type verdict struct {
+// decision settles who founds the cluster. Its zero value is that the cluster exists, and hosts join it.
+type decision struct {
 	// wait is for a late control plane.
 	wait bool
-	// obstacle means that no host may be changed.
-	obstacle *refusal
+	// refusal means that no host may be changed.
+	refusal *refusal
 	// founder is the host that the others depend on, if founding is not over.
 	founder *Host
-	// grant is set if this run is to give the founder its authority.
-	grant bool
+	// mark is set if this run is to mark the founder as one that may found.
+	mark bool
 }
 
-type sightings []sighting
+type observations []observation
 
-func (all sightings) where(keep func(sighting) bool) sightings {
-	return slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return !keep(s) })
+func (all observations) where(keep func(observation) bool) observations {
+	return slices.DeleteFunc(slices.Clone(all), func(s observation) bool { return !keep(s) })
 }
 
-func (all sightings) hosts() (hosts []*Host) {
+func (all observations) hosts() (hosts []*Host) {
 	for _, s := range all {
 		hosts = append(hosts, s.host)
 	}
 	return hosts
 }
 
-func (all sightings) String() string { return list(all.hosts()) }
+func (all observations) String() string { return list(all.hosts()) }
 
 // decideFounding is given every host, once each has been tried. A second founding
 // with the same secrets would put two clusters behind one endpoint, so any doubt is a no.
 // An unseen worker is no doubt: it has no etcd, and cannot be all that is left of a live cluster.
-func decideFounding(c identity, all sightings) verdict {
+func decideFounding(c identity, all observations) decision {
 	var (
-		seen          = all.where(func(s sighting) bool { return s.facts != nil })
-		holders       = seen.where(func(s sighting) bool { return s.facts.holds(c) })
-		chosen        = seen.where(func(s sighting) bool { return s.facts.mayFound(c) })
-		controlPlanes = all.where(func(s sighting) bool { return s.host.isControlPlane() })
+		seen          = all.where(func(s observation) bool { return s.facts != nil })
+		holders       = seen.where(func(s observation) bool { return s.facts.holds(c) })
+		chosen        = seen.where(func(s observation) bool { return s.facts.mayFound(c) })
+		controlPlanes = all.where(func(s observation) bool { return s.host.isControlPlane() })
 	)
 	if split := splitBrain(holders); len(split) > 0 {
-		return obstaclef("keep one: take the other's hosts out of the spec, and run `joinery-runner leave` on them",
+		return refuseAll(event.OtherCluster, "keep one: take the other's hosts out of the spec, and run `joinery-runner leave` on them",
 			"%s hold different clusters, founded with the same secrets", split)
 	}
-	if len(controlPlanes) == 0 || slices.ContainsFunc(holders, func(s sighting) bool { return s.facts.isControlPlane() }) {
+	if len(controlPlanes) == 0 || slices.ContainsFunc(holders, func(s observation) bool { return s.facts.isControlPlane() }) {
 		for _, s := range holders {
 			if s.facts.founded() && s.facts.outcome == "" && len(holders) == 1 {
-				return verdict{founder: s.host}
+				return decision{founder: s.host}
 			}
 		}
-		return verdict{}
+		return decision{}
 	}
 
 	if len(chosen) > 1 {
-		return obstaclef("run `joinery reset SPEC HOST` on all of them but one", "%s have each been chosen to found the cluster", chosen)
+		return refuseAll(twoFounders, "run `joinery reset SPEC HOST` on all of them but one", "%s have each been chosen to found the cluster", chosen)
 	}
-	// One that is at work with an earlier run's grant will found whatever this run does.
+	// One that is at work with an earlier run's mark will found whatever this run does.
 	if len(chosen) == 1 {
-		if s := chosen[0]; !s.refused && s.facts.active && s.facts.granted && s.facts.plan.Role == plan.FirstControlPlane {
-			return verdict{founder: s.host}
+		if s := chosen[0]; !s.refused && s.facts.active && s.facts.marked && s.facts.plan.Role == plan.FirstControlPlane {
+			return decision{founder: s.host}
 		}
 	}
 	var (
-		unseen    = controlPlanes.where(func(s sighting) bool { return s.facts == nil })
-		refused   = slices.Concat(chosen.where(func(s sighting) bool { return !s.host.isControlPlane() }), controlPlanes.where(func(s sighting) bool { return s.refused }))
-		namesakes = seen.where(func(s sighting) bool { return s.facts.foreign(c) && s.facts.plan.Cluster == c.name })
+		unseen   = controlPlanes.where(func(s observation) bool { return s.facts == nil })
+		refused  = slices.Concat(chosen.where(func(s observation) bool { return !s.host.isControlPlane() }), controlPlanes.where(func(s observation) bool { return s.refused }))
+		sameName = seen.where(func(s observation) bool { return s.facts.foreign(c) && s.facts.plan.Cluster == c.name })
 	)
 	switch {
-	case len(namesakes) > 0:
-		return obstaclef("name that cluster's secrets file with --secrets", "a cluster named %s exists on %s, with other secrets", c.name, namesakes)
+	case len(sameName) > 0:
+		return refuseAll(otherSecrets, "name that cluster's secrets file with --secrets", "a cluster named %s exists on %s, with other secrets", c.name, sameName)
 	case len(refused) > 0:
-		return obstaclef("mend that, or change the spec", "the cluster is not founded while %s cannot be used", refused)
-	case slices.ContainsFunc(unseen, func(s sighting) bool { return s.late }):
-		return verdict{wait: true}
+		return refuseAll(hostUnusable, "mend that, or change the spec", "the cluster is not founded while %s cannot be used", refused)
+	case slices.ContainsFunc(unseen, func(s observation) bool { return s.late }):
+		return decision{wait: true}
 	case len(unseen) > 0:
-		return obstaclef("mend that, or take a machine that is gone for good out of the spec",
+		return refuseAll(hostUnusable, "mend that, or take a machine that is gone for good out of the spec",
 			"there is no telling whether the cluster exists without a look at %s", unseen)
 	case len(holders) > 0:
-		return obstaclef("list its control planes in the spec; if it is gone, run `joinery reset --force SPEC` first",
+		return refuseAll(controlPlaneMissing, "list its control planes in the spec; if it is gone, run `joinery reset --force SPEC` first",
 			"no control plane in the spec holds the cluster, yet it has been seen by %s", holders)
 	}
-	return verdict{founder: append(chosen, controlPlanes...)[0].host, grant: true}
+	return decision{founder: append(chosen, controlPlanes...)[0].host, mark: true}
 }
 
-func obstaclef(advice, format string, args ...any) verdict {
-	return verdict{obstacle: refusef(advice, format, args...)}
+func refuseAll[R event.Reason | event.Fatal](reason R, advice, format string, args ...any) decision {
+	return decision{refusal: refusef(reason, advice, format, args...)}
 }
 
 // splitBrain returns two hosts that cannot be of one founding, or none.
-func splitBrain(holders sightings) sightings {
+func splitBrain(holders observations) observations {
 	for i, a := range holders {
 		for _, b := range holders[:i] {
 			one, other := a.facts.journal.ClusterUID, b.facts.journal.ClusterUID
 			if a.facts.bootID != b.facts.bootID && a.facts.founded() && b.facts.founded() || one != "" && other != "" && one != other {
-				return sightings{b, a}
+				return observations{b, a}
 			}
 		}
 	}
@@ -117,7 +118,7 @@ func splitBrain(holders sightings) sightings {
 
 // planFor returns the plan that a host which is not done must have. One that has
 // decided keeps the founder's: its runner refuses any other halfway through founding.
-func planFor(c identity, h *Host, f *facts, v verdict) *plan.Plan {
+func planFor(c identity, h *Host, f *facts, v decision) *plan.Plan {
 	if h.isControlPlane() && (h == v.founder || f.founded() || f.plan.Role == plan.FirstControlPlane && f.holds(c)) {
 		return h.founderPlan
 	}

@@ -8,13 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/plan"
 )
 
 var demo = identity{name: "demo", ca: "ours"}
 
-// sight reads hosts such as "c1:blank w1:done". A name that starts with c is a control plane in the spec.
-func sight(text string) (all sightings) {
+// observe reads hosts such as "c1:blank w1:done". A name that starts with c is a control plane in the spec.
+func observe(text string) (all observations) {
 	for entry := range strings.FieldsSeq(text) {
 		name, traits, _ := strings.Cut(entry, ":")
 		h := &Host{Label: name, plan: &plan.Plan{Role: plan.ControlPlane}, founderPlan: &plan.Plan{Role: plan.FirstControlPlane}}
@@ -22,13 +23,13 @@ func sight(text string) (all sightings) {
 		if name[0] != 'c' {
 			h.pool, h.plan.Role, h.founderPlan = "general", plan.Worker, nil
 		}
-		s := sighting{host: h, late: traits == "late"}
+		s := observation{host: h, late: traits == "late"}
 		if !s.late && traits != "lost" {
 			s.facts = &facts{system: "Linux", architecture: "amd64", systemd: true, bootID: name}
 			for trait := range strings.SplitSeq(traits, "+") {
 				give(s.facts, h, trait)
 			}
-			s.refused = unfit(demo, h, s.facts) != nil
+			s.refused = checkForApply(demo, h, s.facts) != nil
 		}
 		all = append(all, s)
 	}
@@ -43,8 +44,8 @@ func give(f *facts, h *Host, trait string) {
 	case "blank":
 	case "active":
 		f.active = true
-	case "granted":
-		f.granted = true
+	case "marked":
+		f.marked = true
 	case "waiting":
 		planned(h.plan.Role, h.pool)
 	case "first":
@@ -53,7 +54,7 @@ func give(f *facts, h *Host, trait string) {
 		f.journal.Decision = "found"
 	case "founding":
 		planned(plan.FirstControlPlane, "")
-		f.journal = journalFacts{Decision: "found", Passed: []string{"preflight"}}
+		f.journal = journal.State{Decision: "found", Passed: []string{"preflight"}}
 	case "joining":
 		planned(cmp.Or(f.plan.Role, h.plan.Role), h.pool)
 		f.journal.ClusterUID = "one"
@@ -69,7 +70,9 @@ func give(f *facts, h *Host, trait string) {
 	case "kubeadm":
 		f.kubeadmFiles = []string{"/etc/kubernetes/kubelet.conf"}
 	case "damaged":
-		f.damaged = "journal"
+		f.journalDamaged = true
+	case "cloned":
+		f.cloned = true
 	default:
 		panic(trait)
 	}
@@ -77,53 +80,57 @@ func give(f *facts, h *Host, trait string) {
 
 func TestDecideFounding(t *testing.T) {
 	for hosts, want := range map[string]string{
-		"c1:blank c2:blank w1:blank":      "grant c1",
-		"c1:blank w1:late w2:lost":        "grant c1",
-		"c1:blank w1:foreign":             "grant c1",
-		"c1:waiting c2:waiting+active":    "grant c1",
-		"c1:blank c2:granted":             "grant c2",
-		"c1:blank c2:first":               "grant c2",
-		"c1:blank c2:first+granted":       "grant c2",
-		"c1:blank c2:first+decided":       "grant c2",
-		"c1:blank c2:founding":            "founder c2",
-		"c1:lost c2:founding":             "founder c2",
-		"c1:lost c2:first+granted+active": "founder c2",
+		"c1:blank c2:blank w1:blank":               "mark c1",
+		"c1:blank w1:late w2:lost":                 "mark c1",
+		"c1:blank w1:foreign":                      "mark c1",
+		"c1:waiting c2:waiting+active":             "mark c1",
+		"c1:blank c2:marked":                       "mark c2",
+		"c1:blank c2:first":                        "mark c2",
+		"c1:blank c2:first+marked":                 "mark c2",
+		"c1:blank c2:first+decided":                "mark c2",
+		"c1:blank c2:founding":                     "founder c2",
+		"c1:blank c2:founding+joining":             "founder c2",
+		"c1:blank w1:done+cloned":                  "mark c1",
+		"c1:blank c2:founding+done+cloned":         "while c2 cannot be used",
+		"c1:founding+done c2:founding+done+cloned": "join",
+		"c1:lost c2:founding":                      "founder c2",
+		"c1:lost c2:first+marked+active":           "founder c2",
 
-		"w1:blank":                        "join",
-		"c1:blank c2:done":                "join",
-		"c1:late c2:done":                 "join",
-		"c1:blank c2:joining":             "join",
-		"c1:first+granted+active c2:done": "join",
-		"c1:founding+done c2:done":        "join",
+		"w1:blank":                       "join",
+		"c1:blank c2:done":               "join",
+		"c1:late c2:done":                "join",
+		"c1:blank c2:joining":            "join",
+		"c1:first+marked+active c2:done": "join",
+		"c1:founding+done c2:done":       "join",
 
-		"c1:blank c2:late":                 "wait",
-		"c1:blank c2:lost":                 "without a look at c2",
-		"c1:granted c2:lost":               "without a look at c2",
-		"c1:first+granted c2:lost":         "without a look at c2",
-		"c1:first+active c2:lost":          "without a look at c2",
-		"c1:blank w1:done":                 "seen by w1",
-		"c1:granted c2:first":              "c1 and c2 have each been chosen",
-		"c1:blank w1:first+granted+active": "while w1 cannot be used",
-		"c1:blank w1:granted":              "while w1 cannot be used",
-		"c1:blank c2:foreign":              "while c2 cannot be used",
-		"c1:blank c2:kubeadm":              "while c2 cannot be used",
-		"c1:blank c2:waiting+damaged":      "while c2 cannot be used",
-		"c1:blank w1:namesake":             "exists on w1, with other secrets",
-		"c1:founding c2:founding":          "c1 and c2 hold different clusters",
-		"c1:done w1:done+elsewhere":        "c1 and w1 hold different clusters",
+		"c1:blank c2:late":                "wait",
+		"c1:blank c2:lost":                "without a look at c2",
+		"c1:marked c2:lost":               "without a look at c2",
+		"c1:first+marked c2:lost":         "without a look at c2",
+		"c1:first+active c2:lost":         "without a look at c2",
+		"c1:blank w1:done":                "seen by w1",
+		"c1:marked c2:first":              "c1 and c2 have each been chosen",
+		"c1:blank w1:first+marked+active": "while w1 cannot be used",
+		"c1:blank w1:marked":              "while w1 cannot be used",
+		"c1:blank c2:foreign":             "while c2 cannot be used",
+		"c1:blank c2:kubeadm":             "while c2 cannot be used",
+		"c1:blank c2:waiting+damaged":     "while c2 cannot be used",
+		"c1:blank w1:namesake":            "exists on w1, with other secrets",
+		"c1:founding c2:founding":         "c1 and c2 hold different clusters",
+		"c1:done w1:done+elsewhere":       "c1 and w1 hold different clusters",
 	} {
-		v, got := decideFounding(demo, sight(hosts)), "join"
+		v, got := decideFounding(demo, observe(hosts)), "join"
 		switch {
 		case v.wait:
 			got = "wait"
-		case v.obstacle != nil:
-			got = v.obstacle.cause
-		case v.grant:
-			got = "grant " + v.founder.Label
+		case v.refusal != nil:
+			got = v.refusal.Message
+		case v.mark:
+			got = "mark " + v.founder.Label
 		case v.founder != nil:
 			got = "founder " + v.founder.Label
 		}
-		if got != want && (v.obstacle == nil || !strings.Contains(got, want)) {
+		if got != want && (v.refusal == nil || !strings.Contains(got, want)) {
 			t.Errorf("%s: got %q, want %q", hosts, got, want)
 		}
 	}
@@ -131,7 +138,7 @@ func TestDecideFounding(t *testing.T) {
 
 func TestNeverASecondFounder(t *testing.T) {
 	states := []string{
-		"blank", "blank", "blank", "waiting", "late", "lost", "granted", "first", "first+granted", "first+granted+active",
+		"blank", "blank", "blank", "waiting", "late", "lost", "marked", "first", "first+marked", "first+marked+active",
 		"first+decided", "first+joining", "founding", "founding+done", "joining", "done", "foreign", "namesake",
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -139,15 +146,15 @@ func TestNeverASecondFounder(t *testing.T) {
 		for i := range rapid.IntRange(1, 5).Draw(t, "hosts") {
 			text += rapid.SampledFrom([]string{" c", " c", " w"}).Draw(t, "role") + strconv.Itoa(i) + ":" + rapid.SampledFrom(states).Draw(t, "state")
 		}
-		all := sight(text)
+		all := observe(text)
 		v := decideFounding(demo, all)
-		if v.wait || v.obstacle != nil {
+		if v.wait || v.refusal != nil {
 			return
 		}
-		var hopefuls []string
+		var candidates []string
 		for _, s := range all {
-			if v.grant && (s.facts == nil && s.host.isControlPlane() || s.facts != nil && s.facts.holds(demo)) {
-				t.Fatalf("%s: granted in spite of %s", text, s.host.Label)
+			if v.mark && (s.facts == nil && s.host.isControlPlane() || s.facts != nil && s.facts.holds(demo)) {
+				t.Fatalf("%s: marked in spite of %s", text, s.host.Label)
 			}
 			if s.facts == nil || s.refused || s.facts.outcome != "" {
 				continue
@@ -157,21 +164,23 @@ func TestNeverASecondFounder(t *testing.T) {
 				t.Fatalf("%s: %s loses its plan halfway through founding", text, s.host.Label)
 			}
 			if first && s.facts.journal.ClusterUID == "" {
-				hopefuls = append(hopefuls, s.host.Label)
+				candidates = append(candidates, s.host.Label)
 			}
 		}
-		if len(hopefuls) > 1 {
-			t.Fatalf("%s: %v may each found", text, hopefuls)
+		if len(candidates) > 1 {
+			t.Fatalf("%s: %v may each found", text, candidates)
 		}
 	})
 }
 
-func TestDecideDeparture(t *testing.T) {
+func TestPlanReset(t *testing.T) {
 	for _, c := range []struct{ hosts, chosen, endpoint, want string }{
 		{hosts: "c1:done c2:done c3:done w1:done w2:blank", want: "w1, c3, c2 and c1 destroys"},
 		{hosts: "c1:joining c2:founding c3:waiting", want: "c3, c1 and c2 destroys"},
 		{hosts: "c1:done c2:done c3:done", endpoint: "c2:6443", want: "c3, c1 and c2 destroys"},
-		{hosts: "c1:granted c2:waiting", want: "c2 and c1"},
+		{hosts: "c1:marked c2:waiting", want: "c2 and c1"},
+		{hosts: "c1:done c2:done+cloned", chosen: "c1", want: "without c1 the cluster would have no control plane"},
+		{hosts: "c1:done+cloned c2:done", want: "c1 and c2 destroys"},
 		{hosts: "w1:done w2:done", want: "w1 and w2"},
 		{hosts: "c1:done c2:done w1:done", chosen: "c1 w1", want: "w1 and c1"},
 		{hosts: "c1:done c2:lost", chosen: "c1", want: "c1"},
@@ -181,13 +190,16 @@ func TestDecideDeparture(t *testing.T) {
 		{hosts: "c1:done w1:lost w2:foreign", want: "w1 and w2 cannot be reset"},
 		{hosts: "c1:done w1:lost w2:foreign", chosen: "force", want: "c1 destroys"},
 	} {
-		all := sight(c.hosts)
+		all := observe(c.hosts)
+		for i, s := range all {
+			all[i].refused = s.facts != nil && checkOwner(demo, s.facts) != nil
+		}
 		request := resetRequest{force: strings.Contains(c.chosen, "force"), endpoint: cmp.Or(c.endpoint, "balancer:6443")}
-		request.chosen = all.where(func(s sighting) bool { return strings.Contains(c.chosen, s.host.Label) }).hosts()
-		d, refused := decideDeparture(demo, request, all)
+		request.chosen = all.where(func(s observation) bool { return strings.Contains(c.chosen, s.host.Label) }).hosts()
+		d, refused := planReset(demo, request, all)
 		got := d.Hosts()
 		if refused != nil {
-			got = refused.cause
+			got = refused.Message
 		} else if d.Destroys {
 			got += " destroys"
 		}

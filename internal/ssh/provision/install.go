@@ -12,26 +12,26 @@ import (
 // maxUploads fills any uplink. Hundreds at once would each be so slow as to pass for a lost connection.
 const maxUploads = 16
 
-// bringIn starts the runner on a host that is fit for it, and follows it.
-func (a *application) bringIn(ctx context.Context, l *link, f *facts) {
-	switch err := a.install(ctx, l, f); {
+// startAndFollow starts the runner on a host that is fit for it, and follows it.
+func (a *applyRun) startAndFollow(ctx context.Context, ses *session, f *facts) {
+	switch err := a.install(ctx, ses, f); {
 	case err != nil:
-		l.fail(ctx, err)
+		ses.fail(ctx, err)
 	case !a.DryRun:
-		if err := a.follow(a.abandoned, l); err != nil {
-			l.fail(a.abandoned, err)
+		if err := a.follow(a.abandoned, ses); err != nil {
+			ses.fail(a.abandoned, err)
 		}
 	}
 	// A founder that is merely out of reach may well finish.
-	if l.host == a.verdict.founder && l.last.State == display.Failed {
-		a.abandon(errFounder(l.host))
+	if ses.host == a.decision.founder && ses.last.State == display.Failed {
+		a.abandon(errFounder(ses.host))
 	}
 }
 
 // install runs the launcher that userdata carries, unless the runner is at work with the very same files.
-func (a *application) install(ctx context.Context, l *link, f *facts) error {
-	p := planFor(a.identity, l.host, f, a.verdict)
-	l.say("upload", "waiting for the runner for "+f.architecture+", and for its turn")
+func (a *applyRun) install(ctx context.Context, ses *session, f *facts) error {
+	p := planFor(a.identity, ses.host, f, a.decision)
+	ses.progress("upload", "waiting for the runner for "+f.architecture+", and for its turn")
 	runner, err := a.runners.get(f)
 	if err != nil {
 		return err
@@ -40,10 +40,10 @@ func (a *application) install(ctx context.Context, l *link, f *facts) error {
 	if err != nil {
 		return err
 	}
-	strayGrant := f.granted && p.Role != plan.FirstControlPlane
-	atWork := f.active && f.planSHA256 == planSHA256 && !outdated(f, runner) && !strayGrant
+	strayMark := f.marked && p.Role != plan.FirstControlPlane
+	atWork := f.active && f.planSHA256 == planSHA256 && !outdated(f, runner) && !strayMark
 	if a.DryRun {
-		l.report(display.Planned, "", a.intention(l.host, f, atWork), "")
+		ses.report(display.Planned, "", a.describePlanned(ses.host, f, atWork), "")
 	}
 	if a.DryRun || atWork {
 		return nil
@@ -52,9 +52,9 @@ func (a *application) install(ctx context.Context, l *link, f *facts) error {
 	if err := a.BeforeChange(); err != nil {
 		return err
 	}
-	return l.do(ctx, func(conn *sshconn.Conn) error {
+	return ses.do(ctx, func(conn *sshconn.Conn) error {
 		// Everybody waits for the founder, so it does not queue.
-		if l.host != a.verdict.founder {
+		if ses.host != a.decision.founder {
 			if err := a.uploads.Acquire(ctx, 1); err != nil {
 				return err
 			}
@@ -65,18 +65,18 @@ func (a *application) install(ctx context.Context, l *link, f *facts) error {
 			return err
 		}
 		if runner.Embedded != nil {
-			l.say("upload", "sending the plan, and the runner for "+f.architecture)
+			ses.progress("upload", "sending the plan, and the runner for "+f.architecture)
 		} else {
-			l.say("upload", "sending the plan")
+			ses.progress("upload", "sending the plan")
 		}
 		return conn.Run(ctx, a.script("install", variable{"role", string(p.Role)})+launcher, nil)
 	})
 }
 
-// intention is a dry run's word on a host.
-func (a *application) intention(h *Host, f *facts, atWork bool) string {
+// describePlanned is a dry run's word on a host.
+func (a *applyRun) describePlanned(h *Host, f *facts, atWork bool) string {
 	goal := "join as " + describeRole(h.pool)
-	if h == a.verdict.founder {
+	if h == a.decision.founder {
 		goal = "found the cluster"
 	}
 	switch {

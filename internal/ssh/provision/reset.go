@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // ResetOptions are the choices of one reset.
@@ -16,30 +17,31 @@ type ResetOptions struct {
 	// Chosen is empty for all the hosts.
 	Chosen []*Host
 	Force  bool
-	// StepLimit, unless it is 0, is the runner's limit for each step of leaving.
+	// StepLimit, unless it is 0, is the limit for each step of leaving.
 	StepLimit time.Duration
 	DryRun    bool
 	// Confirm is asked before any host is changed. Its error ends the reset.
-	Confirm func(context.Context, Departure) error
+	Confirm func(context.Context, ResetPlan) error
 }
 
-// removal is one run of [Cluster.Reset].
-type removal struct {
+// resetRun is one run of [Cluster.Reset].
+type resetRun struct {
 	*Cluster
 	ResetOptions
 	runners runners
-	// links has the hosts that were asked for.
-	links []*link
-	facts map[*Host]*facts
+	// sessions has the hosts that were asked for.
+	sessions []*session
+	facts    map[*Host]*facts
 }
 
 // Reset takes hosts out of the cluster, and fails unless all of them are out.
-func (c *Cluster) Reset(ctx context.Context, o ResetOptions) error {
-	r := &removal{Cluster: c, ResetOptions: o, runners: o.newRunners(ctx, c.spec.Runner), facts: map[*Host]*facts{}}
-	defer r.closeLinks()
+func (c *Cluster) Reset(ctx context.Context, o ResetOptions) (err error) {
+	defer makePrintable(&err)
+	r := &resetRun{Cluster: c, ResetOptions: o, runners: o.newRunners(ctx, c.spec.Runner), facts: map[*Host]*facts{}}
+	defer r.closeSessions()
 	request := resetRequest{chosen: o.Chosen, force: o.Force, endpoint: c.spec.Endpoint}
-	d, refused := decideDeparture(c.identity, request, r.surveyAll(ctx, request))
-	err := context.Cause(ctx)
+	d, refused := planReset(c.identity, request, r.surveyAll(ctx, request))
+	err = context.Cause(ctx)
 	if err == nil && refused != nil {
 		err = refused
 	}
@@ -50,8 +52,8 @@ func (c *Cluster) Reset(ctx context.Context, o ResetOptions) error {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
 
-	r.depart(ctx, d)
-	switch pending := notGood(r.links); {
+	r.removeAll(ctx, d)
+	switch pending := unsuccessful(r.sessions); {
 	case len(pending) == 0:
 		return nil
 	case ctx.Err() != nil:
@@ -62,24 +64,24 @@ func (c *Cluster) Reset(ctx context.Context, o ResetOptions) error {
 }
 
 // surveyAll looks at the hosts that were asked for, and takes one quiet look at the other control planes.
-func (r *removal) surveyAll(ctx context.Context, request resetRequest) (all sightings) {
-	var links []*link
+func (r *resetRun) surveyAll(ctx context.Context, request resetRequest) (all observations) {
+	var sessions []*session
 	for _, h := range r.Hosts {
 		switch {
 		case request.wants(h):
-			r.links = append(r.links, r.newLink(h))
-			links = append(links, r.links[len(r.links)-1])
+			r.sessions = append(r.sessions, r.newSession(h))
+			sessions = append(sessions, r.sessions[len(r.sessions)-1])
 		case h.isControlPlane() && slices.ContainsFunc(request.chosen, (*Host).isControlPlane):
-			links = append(links, Access{Dialer: r.Dialer, Report: func(display.Event) {}}.newLink(h))
-			defer links[len(links)-1].close()
+			sessions = append(sessions, Access{Dialer: r.Dialer, Report: func(display.Event) {}}.newSession(h))
+			defer sessions[len(sessions)-1].close()
 		case h.isControlPlane():
-			all = append(all, sighting{host: h})
+			all = append(all, observation{host: h})
 		}
 	}
-	seen := make(sightings, len(links))
+	seen := make(observations, len(sessions))
 	var looks sync.WaitGroup
-	for i, l := range links {
-		looks.Go(func() { seen[i] = r.look(ctx, l) })
+	for i, ses := range sessions {
+		looks.Go(func() { seen[i] = r.surveyOne(ctx, ses) })
 	}
 	looks.Wait()
 	for _, s := range seen {
@@ -88,52 +90,52 @@ func (r *removal) surveyAll(ctx context.Context, request resetRequest) (all sigh
 	return append(seen, all...)
 }
 
-func (r *removal) look(ctx context.Context, l *link) sighting {
-	f, err := l.survey(ctx, r.Cluster)
+func (r *resetRun) surveyOne(ctx context.Context, ses *session) observation {
+	f, err := ses.survey(ctx, r.Cluster)
 	if err != nil {
-		l.fail(ctx, err)
-		return sighting{host: l.host}
+		ses.fail(ctx, err)
+		return observation{host: ses.host}
 	}
-	refused := notOurs(r.identity, f)
+	refused := checkOwner(r.identity, f)
 	switch {
 	case refused != nil:
-		l.fail(ctx, refused)
-	case !f.hasPlan() && !f.granted && !f.leaving:
-		l.report(display.Done, "", "it is in no cluster", "")
+		ses.fail(ctx, refused)
+	case !f.needsReset():
+		ses.report(event.Done, "", "it is in no cluster", "")
 	default:
-		l.say("queue", "waiting for its turn")
+		ses.progress("queue", "waiting for its turn")
 	}
-	return sighting{host: l.host, facts: f, refused: refused != nil}
+	return observation{host: ses.host, facts: f, refused: refused != nil}
 }
 
-// depart takes no control plane away while a host that needs it has yet to leave.
-func (r *removal) depart(ctx context.Context, d Departure) {
+// removeAll takes no control plane away while a host that needs it has yet to leave.
+func (r *resetRun) removeAll(ctx context.Context, d ResetPlan) {
 	var workers sync.WaitGroup
-	var gone []*link
+	var gone []*session
 	for _, h := range d.Workers {
-		gone = append(gone, r.link(h))
-		workers.Go(func() { r.leave(ctx, r.link(h), false) })
+		gone = append(gone, r.session(h))
+		workers.Go(func() { r.remove(ctx, r.session(h), false) })
 	}
 	workers.Wait()
 	for i, h := range d.ControlPlanes {
-		if ctx.Err() != nil || len(notGood(gone)) > 0 {
+		if ctx.Err() != nil || len(unsuccessful(gone)) > 0 {
 			return
 		}
-		gone = append(gone, r.link(h))
+		gone = append(gone, r.session(h))
 		// With --force too, it lets any of them leave a cluster that has lost its quorum.
-		r.leave(ctx, r.link(h), d.Destroys && (r.Force || i == len(d.ControlPlanes)-1))
+		r.remove(ctx, r.session(h), d.Destroys && (r.Force || i == len(d.ControlPlanes)-1))
 	}
 }
 
-func (r *removal) link(h *Host) *link {
-	return r.links[slices.IndexFunc(r.links, func(l *link) bool { return l.host == h })]
+func (r *resetRun) session(h *Host) *session {
+	return r.sessions[slices.IndexFunc(r.sessions, func(ses *session) bool { return ses.host == h })]
 }
 
-func (r *removal) closeLinks() {
-	for _, l := range r.links {
-		if l.last.State == display.Running {
-			l.report(display.Skipped, "", "left as it was", "")
+func (r *resetRun) closeSessions() {
+	for _, ses := range r.sessions {
+		if ses.last.State == event.Running {
+			ses.report(display.Skipped, "", "left as it was", "")
 		}
-		l.close()
+		ses.close()
 	}
 }

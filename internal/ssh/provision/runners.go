@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/internal/spec"
 )
@@ -41,9 +42,13 @@ func (a Access) newRunners(ctx context.Context, want spec.Runner) runners {
 func (r runners) get(f *facts) (userdata.Runner, error) {
 	load, ok := r[f.architecture]
 	if !ok {
-		return userdata.Runner{}, fmt.Errorf("there is no runner for %s", f.architecture)
+		return userdata.Runner{}, event.Fail(unsupportedHost, "there is no runner for "+f.architecture, "")
 	}
-	return load()
+	runner, err := load()
+	if err != nil {
+		return runner, event.Fail(runnerUnavailable, err.Error(), "")
+	}
+	return runner, nil
 }
 
 // outdated reports whether a host lacks the runner that would be uploaded.

@@ -16,10 +16,13 @@ var paths = []variable{
 	{"plan", plan.Path},
 	{"finished", plan.DonePath},
 	{"journal", nodefile.Journal},
-	{"grant", nodefile.Grant},
+	{"may_found", nodefile.Grant},
 	{"leaving", nodefile.Leaving},
 	{"left", nodefile.Left},
 	{"status", nodefile.Status},
+	{"cloned", "/run/joinery/cloned"},
+	{"node_pending", "/var/lib/joinery/node-pending"},
+	{"kubelet_pem", "/var/lib/kubelet/pki/kubelet-client-current.pem"},
 	{"mutex", "/run/joinery-apply.lock"},
 	{"systemd", "/run/systemd/system"},
 	{"boot_id", "/proc/sys/kernel/random/boot_id"},
@@ -45,7 +48,7 @@ func (c *Cluster) script(name string, own ...variable) string {
 }
 
 // said splits a line that a script printed from any that a login shell adds.
-func said(line string) (key, value string, ok bool) {
+func parseLine(line string) (key, value string, ok bool) {
 	_, rest, ok := strings.Cut(line, "@joinery ")
 	key, value, _ = strings.Cut(rest, " ")
 	return key, value, ok

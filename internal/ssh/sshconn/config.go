@@ -78,7 +78,7 @@ func readConfig(o Options) (*config, error) {
 // resolve lays a target over its configuration. before, if set, is the jump that leads to it.
 func (c *config) resolve(t Target, before *route, jumps int) (r *route, err error) {
 	if jumps > maxJumps {
-		return nil, faultf(Permanent, "give the bastion `ProxyJump none` in "+c.path, "the ProxyJump of %s goes round in a circle", t.Address)
+		return nil, faultf(misconfigured, "give the bastion `ProxyJump none` in "+c.path, "the ProxyJump of %s goes round in a circle", t.Address)
 	}
 	get := func(key string) string {
 		value, _ := c.file.Get(t.Address, key) // fails only for a node that the parser does not make
@@ -95,7 +95,7 @@ func (c *config) resolve(t Target, before *route, jumps int) (r *route, err erro
 	if t.Port != 0 {
 		r.port = strconv.Itoa(t.Port)
 	} else if number, err := strconv.ParseUint(r.port, 10, 16); err != nil || number == 0 {
-		return nil, faultf(Permanent, "correct it in "+c.path, "the Port of %s is %q", t.Address, r.port)
+		return nil, faultf(misconfigured, "correct it in "+c.path, "the Port of %s is %q", t.Address, r.port)
 	}
 	tokens := strings.NewReplacer("%%", "%", "%h", r.host, "%p", r.port, "%r", r.user, "%n", t.Address, "%u", localUser(), "%d", c.options.Home)
 	paths := func(values ...string) (paths []string) {
@@ -150,7 +150,7 @@ func (c *config) resolveJumps(list string, jumps int) (last *route, err error) {
 	for hop := range strings.SplitSeq(list, ",") {
 		parsed, err := url.Parse("ssh://" + strings.TrimPrefix(strings.TrimSpace(hop), "ssh://"))
 		if err != nil || parsed.Hostname() == "" {
-			return nil, faultf(Permanent, "write [user@]host[:port] in "+c.path, "the ProxyJump %q names no host", hop)
+			return nil, faultf(misconfigured, "write [user@]host[:port] in "+c.path, "the ProxyJump %q names no host", hop)
 		}
 		port, _ := strconv.Atoi(parsed.Port()) // 0 if there is none
 		if last, err = c.resolve(Target{Address: parsed.Hostname(), User: parsed.User.Username(), Port: port}, last, jumps+1); err != nil {

@@ -20,6 +20,8 @@ const maxLine = 64 << 20
 // Conn is a login that can act as root.
 type Conn struct {
 	client *ssh.Client
+	// bastion is nil for a host that is not behind one.
+	bastion *ssh.Client
 	// sudo goes before the command, and password before its input.
 	sudo, password string
 }
@@ -36,9 +38,9 @@ func (c *Conn) Run(ctx context.Context, script string, onLine func(string)) erro
 	case err != nil || status == 0:
 		return err
 	case complaint == "":
-		return faultf(Permanent, "", "the host's shell ended with status %d", status)
+		return faultf(scriptFailed, "", "the host's shell ended with status %d", status)
 	}
-	return &Fault{Cause: complaint}
+	return &Fault{Reason: scriptFailed, Cause: complaint}
 }
 
 // exec returns a command's exit status and the end of its standard error.
@@ -56,7 +58,7 @@ func (c *Conn) exec(ctx context.Context, command, input string, onLine func(stri
 	case exited && exit.Signal() == "":
 		return exit.ExitStatus(), stderr.String(), nil
 	}
-	return 0, "", &Fault{Kind: Unreachable, Cause: "the connection was lost"}
+	return 0, "", &Fault{Reason: Unreachable, Cause: "the connection was lost"}
 }
 
 func (c *Conn) session(command, input string, onLine func(string), stderr io.Writer) error {

@@ -27,9 +27,9 @@ func TestRootNeedsNoSudo(t *testing.T) {
 func TestSudo(t *testing.T) {
 	h := newHome(t)
 	h.server.Write("sudo-password", `it's $ecret`)
-	h.expectFault(Permanent, "sudo wants the password of the user admin", "NOPASSWD")
+	h.expectFault(noRoot, "sudo wants the password of the user admin", "NOPASSWD")
 	h.answer("a", "b", "c", `it's $ecret`)
-	h.expectFault(Permanent, "incorrect password")
+	h.expectFault(noRoot, "incorrect password")
 
 	user := h.answer("wrong", `it's $ecret`)
 	d := h.dialer()
@@ -40,21 +40,21 @@ func TestSudo(t *testing.T) {
 	}
 
 	h.server.Write("sudo-refusal", "sudo: sorry, you must have a tty to run sudo")
-	h.expectFault(Permanent, "must have a tty", "without requiretty")
+	h.expectFault(noRoot, "must have a tty", "without requiretty")
 	h.server.Write("profile", "exit 127")
-	h.expectFault(Permanent, "has no sudo")
+	h.expectFault(noRoot, "has no sudo")
 }
 
 func TestFailingScriptAndLostConnectionDiffer(t *testing.T) {
 	h := newHome(t)
 	_, err := h.output(h.dialer(), "echo the disk is full >&2; exit 1")
-	if fault := AsFault(err); fault.Kind != Permanent || fault.Cause != "the disk is full" {
+	if fault := AsFault(err); fault.Reason != scriptFailed || fault.Cause != "the disk is full" {
 		t.Errorf("got %+v", fault)
 	}
 	conn, err := h.dialer().Dial(t.Context(), h.target)
 	h.must(err)
 	err = conn.Run(t.Context(), "while echo on; do sleep 0.05; done", func(string) { h.server.Drop() })
-	if fault := AsFault(err); fault.Kind != Unreachable {
+	if fault := AsFault(err); fault.Reason != Unreachable {
 		t.Errorf("got %+v", fault)
 	}
 	h.server.Booting.Store(true)

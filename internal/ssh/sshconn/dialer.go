@@ -100,6 +100,9 @@ func (d *Dialer) Dial(ctx context.Context, target Target) (*Conn, error) {
 		return nil, err
 	}
 	conn := &Conn{client: client}
+	if route.via != nil && route.proxyCommand == "" {
+		conn.bastion, _ = d.bastion(ctx, route.via) // the login has just come through it
+	}
 	if err := conn.becomeRoot(ctx, route, d.passwords); err != nil {
 		conn.Close()
 		return nil, err
@@ -161,8 +164,10 @@ func (d *Dialer) connect(ctx context.Context, r *route) (net.Conn, error) {
 	defer cancel()
 	conn, err := dial(ctx, "tcp", r.address())
 	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok && refusal.Reason == ssh.Prohibited {
-		return nil, faultf(Permanent, "see AllowTcpForwarding and PermitOpen in its sshd_config",
+		return nil, faultf(forwardingRefused, "see AllowTcpForwarding and PermitOpen in its sshd_config",
 			"the bastion %s does not forward connections to %s", r.via.address(), r.address())
+	} else if ok {
+		return nil, unreachable(r, reason(err)+", from the bastion")
 	} else if err != nil {
 		return nil, unreachable(r, reason(err))
 	}

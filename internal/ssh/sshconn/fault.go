@@ -3,26 +3,28 @@ package sshconn
 import (
 	"errors"
 	"fmt"
+
+	"github.com/joinery/joinery/internal/node/event"
 )
 
-// Kind says whether trying again can help.
-type Kind int
-
-// The kinds of fault.
+// The reasons for a fault. They appear in JSON.
 const (
-	// Permanent needs the user to change something.
-	Permanent Kind = iota
-	// Unreachable is a host that does not answer, or a connection that was lost.
-	Unreachable
+	// Unreachable is a host that does not answer, or a connection that was lost. Trying again can help.
+	Unreachable event.Reason = "Unreachable"
 	// LoginRefused may pass on a host that is still being given its users.
-	LoginRefused
+	LoginRefused event.Reason = "LoginRefused"
 	// Untrusted is a host key that is unknown, changed or revoked.
-	Untrusted
+	Untrusted event.Reason = "HostKeyUntrusted"
+
+	misconfigured     event.Reason = "SSHMisconfigured"
+	forwardingRefused event.Reason = "ForwardingRefused"
+	noRoot            event.Reason = "SudoRefused"
+	scriptFailed      event.Reason = "ScriptFailed"
 )
 
 // Fault is why a host cannot be worked on.
 type Fault struct {
-	Kind          Kind
+	Reason        event.Reason
 	Cause, Advice string
 }
 
@@ -33,14 +35,15 @@ func (f *Fault) Error() string {
 	return f.Cause + "; " + f.Advice
 }
 
-// AsFault takes any other error for a permanent fault.
+// AsFault takes any other error for a fault with the reason that it carries, if any.
 func AsFault(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		return fault
 	}
-	return &Fault{Cause: err.Error()}
+	e := event.Of(err)
+	return &Fault{Reason: e.Reason, Cause: e.Message, Advice: e.Advice}
 }
 
-func faultf(kind Kind, advice, format string, args ...any) *Fault {
-	return &Fault{Kind: kind, Cause: fmt.Sprintf(format, args...), Advice: advice}
+func faultf(reason event.Reason, advice, format string, args ...any) *Fault {
+	return &Fault{Reason: reason, Cause: fmt.Sprintf(format, args...), Advice: advice}
 }

@@ -46,10 +46,10 @@ func explainHandshake(r *route, offer *offer, transport net.Conn, err error) err
 		return offer.refused(r)
 	}
 	if strings.Contains(err.Error(), "agent: ") {
-		return faultf(Permanent, "unlock the agent, or allow the key's use when it asks", "ssh-agent did not sign the login to %s (%s)", r.address(), reason(err))
+		return faultf(misconfigured, "unlock the agent, or allow the key's use when it asks", "ssh-agent did not sign the login to %s (%s)", r.address(), reason(err))
 	}
 	if _, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
-		return faultf(Permanent, "allow a current algorithm in its sshd_config", "%s: %v", r.address(), err)
+		return faultf(misconfigured, "allow a current algorithm in its sshd_config", "%s: %v", r.address(), err)
 	}
 	if proxy, ok := transport.(*proxyConn); ok && proxy.complaint() != "" {
 		return unreachable(r, "the ProxyCommand says: "+proxy.complaint())
@@ -63,8 +63,10 @@ func unreachable(r *route, why string) error {
 
 // reason is the part of a network error that tells the user something.
 func reason(err error) string {
-	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
-		return strings.ToLower(refusal.Message) + ", from the bastion"
+	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok && refusal.Reason == ssh.Prohibited {
+		return "its sshd does not forward connections"
+	} else if ok {
+		return strings.ToLower(refusal.Message)
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return dns.Err

@@ -71,7 +71,7 @@ func record(r *route, key ssh.PublicKey) error {
 		name = knownhosts.HashHostname(name)
 	}
 	if err := appendLine(path, name+" "+string(ssh.MarshalAuthorizedKey(key))); err != nil {
-		return faultf(Permanent, "name a file that can be written with UserKnownHostsFile in the SSH configuration", "cannot record the host key: %v", err)
+		return faultf(misconfigured, "name a file that can be written with UserKnownHostsFile in the SSH configuration", "cannot record the host key: %v", err)
 	}
 	return nil
 }

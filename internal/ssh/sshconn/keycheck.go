@@ -46,7 +46,7 @@ func (h *hostKeys) newCheck(r *route) (*keyCheck, error) {
 	})
 	lookUp, err := knownhosts.New(files...)
 	if err != nil {
-		return nil, faultf(Permanent, "mend or remove that file", "cannot read the known hosts: %v", err)
+		return nil, faultf(misconfigured, "mend or remove that file", "cannot read the known hosts: %v", err)
 	}
 	c := &keyCheck{route: r, lookUp: lookUp}
 	if a, _ := h.answerFor(r); a.trusted {

@@ -85,7 +85,7 @@ func TestEncryptedKeyWithNoPublicHalf(t *testing.T) {
 	h.must(err)
 	h.write("old.pem", string(pem.EncodeToMemory(block)))
 	h.target.Key = h.path("old.pem")
-	h.expectFault(Permanent, "old.pem needs its passphrase")
+	h.expectFault(misconfigured, "old.pem needs its passphrase")
 	h.answer("sesame")
 	h.expectLogin(h.dialer())
 }
@@ -102,7 +102,7 @@ func TestUserCertificate(t *testing.T) {
 func TestUnusableKeyIsNamed(t *testing.T) {
 	h := newHome(t)
 	h.target.Key = h.path("absent")
-	h.expectFault(Permanent, "absent: no such file")
+	h.expectFault(misconfigured, "absent: no such file")
 	h.target.Key = h.path("config")
-	h.expectFault(Permanent, "config is not a private key")
+	h.expectFault(misconfigured, "config is not a private key")
 }

@@ -42,7 +42,7 @@ func (k *keyring) newOffer(r *route) (*offer, error) {
 		case f.encrypted != nil:
 			o.opaque = &f
 		case r.keyRequired:
-			return nil, faultf(Permanent, "", "cannot use the spec's key: %v", f.trouble)
+			return nil, faultf(misconfigured, "", "cannot use the spec's key: %v", f.trouble)
 		default:
 			if !errors.Is(f.trouble, fs.ErrNotExist) {
 				o.troubles = append(o.troubles, f.trouble.Error())
@@ -85,7 +85,7 @@ func (o *offer) refused(r *route) error {
 		cause = fmt.Sprintf("there is no key to log in to %s with, as the user %s", r.address(), r.user)
 	}
 	advice := slices.Concat(o.troubles, []string{"set user and key in the spec, or add the key to ssh-agent"})
-	return &Fault{Kind: LoginRefused, Cause: cause, Advice: strings.Join(advice, "; ")}
+	return &Fault{Reason: LoginRefused, Cause: cause, Advice: strings.Join(advice, "; ")}
 }
 
 // lockedSigner shows an encrypted key's public half. A host asks for a signature only with a key that it would take.

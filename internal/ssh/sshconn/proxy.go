@@ -35,7 +35,7 @@ func startProxy(command string) (net.Conn, error) {
 	}
 	if err != nil {
 		_, _ = in.Close(), out.Close()
-		return nil, faultf(Permanent, "", "cannot start the ProxyCommand: %v", err)
+		return nil, faultf(misconfigured, "", "cannot start the ProxyCommand: %v", err)
 	}
 	return c, nil
 }

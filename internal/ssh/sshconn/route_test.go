@@ -84,7 +84,7 @@ func TestProxyJumpSharesOneLogin(t *testing.T) {
 	}
 
 	h.target.Port = 23
-	h.expectFault(Permanent, "does not forward connections to node.test:23")
+	h.expectFault(forwardingRefused, "does not forward connections to node.test:23")
 }
 
 func TestProxyCommand(t *testing.T) {

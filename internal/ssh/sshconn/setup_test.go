@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/ssh/sshtest"
 )
 
@@ -109,15 +110,15 @@ func (h *home) expectLogin(d *Dialer) {
 	}
 }
 
-func (h *home) expectFault(kind Kind, parts ...string) {
+func (h *home) expectFault(reason event.Reason, parts ...string) {
 	h.t.Helper()
 	_, err := h.output(h.dialer(), ":")
 	if err == nil {
 		h.t.Fatalf("logged in, want %q", parts)
 	}
 	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) || AsFault(err).Kind != kind {
-			h.t.Errorf("got %v of kind %d, want %q of kind %d", err, AsFault(err).Kind, part, kind)
+		if !strings.Contains(err.Error(), part) || AsFault(err).Reason != reason {
+			h.t.Errorf("got %v with the reason %s, want %q with the reason %s", err, AsFault(err).Reason, part, reason)
 		}
 	}
 }

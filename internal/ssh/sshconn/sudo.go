@@ -34,17 +34,17 @@ func (c *Conn) becomeRoot(ctx context.Context, r *route, known *passwords) error
 	case err != nil || status == 0:
 		return err
 	case status == notFound:
-		return faultf(Permanent, "install it, or log in as root", "the host has no sudo for the user %s", r.user)
+		return faultf(noRoot, "install it, or log in as root", "the host has no sudo for the user %s", r.user)
 	case !needsPassword:
 		return sudoRefused(r, cmp.Or(complaint, fmt.Sprint("status ", status)))
 	case known.prompter == nil:
-		return faultf(Permanent, "run this in a terminal, give the user NOPASSWD in sudoers, or log in as root", "sudo wants the password of the user %s", r.user)
+		return faultf(noRoot, "run this in a terminal, give the user NOPASSWD in sudoers, or log in as root", "sudo wants the password of the user %s", r.user)
 	}
 	return c.findPassword(ctx, r, known)
 }
 
 func sudoRefused(r *route, complaint string) error {
-	return faultf(Permanent, "let the user run any command through sudo, without requiretty, or log in as root", "sudo refuses the user %s (%s)", r.user, complaint)
+	return faultf(noRoot, "let the user run any command through sudo, without requiretty, or log in as root", "sudo refuses the user %s (%s)", r.user, complaint)
 }
 
 // findPassword tries the one that did on another host before it asks.

@@ -34,6 +34,7 @@ type Server struct {
 	behind   map[string]*Server
 	conns    []net.Conn
 	commands []string
+	input    bytes.Buffer
 }
 
 // Start returns a host that lets user in with key, or with a certificate that key has signed.
@@ -88,6 +89,12 @@ func (s *Server) Forward(address string, to *Server) { s.locked(func() { s.behin
 func (s *Server) Commands() (commands []string) {
 	s.locked(func() { commands = append(commands, s.commands...) })
 	return commands
+}
+
+// Input returns all that commands have been sent, once they have ended.
+func (s *Server) Input() (input string) {
+	s.locked(func() { input = s.input.String() })
+	return input
 }
 
 // Drop cuts every connection.
@@ -155,7 +162,9 @@ func (s *Server) session(request ssh.NewChannel) {
 		ok := r.Type == "exec" && ssh.Unmarshal(r.Payload, &exec) == nil
 		if _ = r.Reply(ok, nil); ok {
 			s.locked(func() { s.commands = append(s.commands, exec.Command) })
-			status := s.run(exec.Command, channel, channel, channel.Stderr())
+			var input bytes.Buffer
+			status := s.run(exec.Command, io.TeeReader(channel, &input), channel, channel.Stderr())
+			s.locked(func() { s.input.Write(input.Bytes()) })
 			_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(struct{ Status uint32 }{uint32(status)}))
 			return
 		}

@@ -1,7 +1,7 @@
 # Runs `leave` to its end even if the connection drops: the loop outlives the listener, so the runner's writes never fail.
 {
 	# shellcheck disable=SC2086 # flags is several words
-	printf '%s' "$kubeconfig" | "$runner" leave $flags 2>&1
+	"$runner" leave $flags </dev/null 2>&1
 	echo "@joinery exit $?"
 } | {
 	trap '' PIPE

@@ -10,8 +10,11 @@ has systemd "$systemd"
 # A runner that has stopped may stay a while to tell the cluster, but is not at work.
 grep -qs '"state":"stopped"' "$status" || say service "$(systemctl is-active joinery.service 2>/dev/null)"
 [ ! -f "$runner" ] || say runner "$(sha256sum <"$runner")"
+say addresses "$(ip -o address 2>/dev/null | sed -n 's/.* inet6\{0,1\} \([^ /]*\).*/\1/p' | tr '\n' ' ')"
+has cloned "$cloned"
+show pending "$node_pending"
 has leaving "$leaving"
-has grant "$grant"
+has may-found "$may_found"
 
 # A runner may be at work. The last that it makes are read first, so that none is seen without those before it.
 if [ -e "$finished" ]; then
@@ -21,6 +24,7 @@ fi
 for file in manifests/etcd.yaml manifests/kube-apiserver.yaml admin.conf kubelet.conf; do
 	has member "$kubernetes/$file"
 done
+show kubelet "$kubelet_pem"
 show ca "$kubernetes/pki/ca.crt"
 show journal "$journal"
 show plan "$plan"

@@ -1,0 +1,2 @@
+# Undoes begin-reset.sh.
+rm -f "$node_pending"
