@@ -5,10 +5,8 @@ package joinery
 
 import (
 	"embed"
-
 	// Installing joinery then also downloads the runner's one dependency, so that
 	// compiling the runner needs no network.
-	_ "github.com/avast/retry-go/v4"
 )
 
 // RunnerSource is a module in which ./cmd/joinery-runner builds.

@@ -4,21 +4,21 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/joinery/joinery/internal/atomicfile"
 	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// found grants the authority to found. It does not skip the search for an existing cluster.
-func (c cli) found() error {
-	p, err := c.files.readPlan()
+// allowFounding grants the authority to found. It does not skip the search for an existing cluster.
+func (c cli) allowFounding() error {
+	p, err := c.readPlan()
 	if err != nil {
 		return err
 	}
 	if p.Role != plan.FirstControlPlane {
 		return fmt.Errorf("this machine's role is %s; only one with first-control-plane.userdata can found a cluster", p.Role)
 	}
-	j, err := journal.Open(c.files.journal)
+	j, err := journal.Open(c.host.Root + nodefile.Journal)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (c cli) found() error {
 	case state.Decision == journal.Join || state.ClusterUID != "":
 		return errors.New("this machine has seen that the cluster exists, and will not found a second one")
 	}
-	if err := atomicfile.Ensure(c.files.grant, []byte(p.Cluster+"\n"), 0o644); err != nil {
+	if err := c.host.Write(nodefile.MayFound, p.Cluster+"\n", 0o644); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.stdout, "this machine may now found cluster %s, unless it finds that it exists\n", p.Cluster)

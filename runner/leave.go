@@ -3,140 +3,157 @@ package runner
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
-	"github.com/joinery/joinery/internal/secrets/redact"
+	"github.com/joinery/joinery/internal/node/nodefile"
+	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/engine/console"
-	"github.com/joinery/joinery/runner/internal/leave"
-	"github.com/joinery/joinery/runner/internal/steps"
+	"github.com/joinery/joinery/runner/internal/machine/system"
+	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/leave"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// service is joinery.service.
-type service interface {
-	Property(ctx context.Context, name string) (string, error)
-	Do(ctx context.Context, verb string) error
-}
-
-// oneLine puts all of a failure on the last line, where `joinery reset` looks for it.
-func oneLine(err error) error {
-	if err == nil {
+// leaveAndTell runs leave, and says how that ended: in words, or as the last of its events.
+func (c cli) leaveAndTell(ctx context.Context, flags leaveFlags) error {
+	e := &engine.Engine{Log: c.host.Log, Report: func(context.Context, event.Event) {}}
+	emit := func(news event.Event) { _ = json.NewEncoder(c.stdout).Encode(c.redacted(news)) } // it goes on without an audience
+	if flags.json {
+		e.Log, e.Report = console.Events(emit), func(_ context.Context, news event.Event) { emit(news) }
+		c.host = c.host.WithLog(e.Log)
+	}
+	outcome, err := c.leave(ctx, e, flags)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return err
+	case err != nil && flags.json:
+		emit(stopped(err, "leave"))
+		return errReported
+	case err != nil:
+		last := c.redacted(event.Of(err))
+		// All of it goes on the last line, where scripts look for it.
+		return errors.New(strings.ReplaceAll(strings.TrimSpace(strings.TrimPrefix(last.Step+": ", ": ")+last.Text()), "\n", "; "))
+	case flags.json:
+		emit(event.Event{State: event.Done, Message: outcome})
 		return nil
 	}
-	return errors.New(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; "))
+	_, err = fmt.Fprintln(c.stdout, outcome)
+	return err
 }
 
 // leave takes the machine out of its cluster.
-func (c cli) leave(ctx context.Context, flags leaveFlags) error {
+func (c cli) leave(ctx context.Context, e *engine.Engine, flags leaveFlags) (outcome string, err error) {
 	admin, err := c.readAdmin(ctx, flags.kubeconfig)
 	if err != nil {
-		return err
+		return "", err
 	}
-	f := c.files
-	if _, err := os.Stat(f.plan); f.hasLeft() || errors.Is(err, fs.ErrNotExist) && !exists(f.journal) && !exists(f.done) {
-		if err := f.forget(); err != nil {
-			return fmt.Errorf("%w; run this as root", err)
+	p, planErr := c.readPlan()
+	switch {
+	case errors.Is(planErr, fs.ErrPermission):
+		return "", planErr
+	case c.hasLeft() || !slices.ContainsFunc([]string{plan.Path, nodefile.Journal, plan.DonePath}, c.host.Exists):
+		if err := c.forget(); err != nil {
+			return "", fmt.Errorf("%w; run this as root", err)
 		}
-		_, err := fmt.Fprintln(c.stdout, "there is nothing to leave: Joinery has this machine in no cluster")
-		return err
-	}
-	// A plan that cannot be read has built nothing, unless the journal says otherwise.
-	p, planErr := f.readPlan()
-	if errors.Is(planErr, fs.ErrPermission) || !exists(f.plan) {
-		return planErr
+		return "there is nothing to leave: Joinery has this machine in no cluster", nil
+	case errors.Is(planErr, errNoPlan):
+		return "", planErr
+	case planErr == nil && flags.drained && p.Role != plan.Worker:
+		return "", event.Fail("NotAWorker", "--drained is for a worker, and this machine is a control plane", "leave it out")
 	}
 	what := "its cluster"
 	if planErr == nil {
 		what = "cluster " + p.Cluster
 	}
-	if !flags.yes {
-		question := "Evict this machine's pods, take it out of " + what + " and delete its keys?"
-		if flags.DestroyCluster {
-			question += " The cluster may end with it."
-		}
-		if err := c.confirm(ctx, question); err != nil {
-			return err
-		}
+	if err := c.confirmLeaving(ctx, flags, what); err != nil {
+		return "", err
 	}
 
-	err = c.withRunnerStopped(ctx, func(j *journal.Journal) error {
-		switch {
-		case exists(f.done) && !steps.Built(j):
-			return fmt.Errorf("%s is missing, and without it the runner cannot tell what it has done here; restore it", f.journal)
-		case planErr != nil && steps.Built(j):
-			return planErr
+	return "this machine has left " + what, c.withRunnerStopped(ctx, func(j *journal.Journal) error {
+		var env ops.Env
+		if planErr == nil {
+			env, planErr = c.newEnv(p, j)
+		}
+		var err error
+		// A plan that cannot be used has built nothing, unless the journal says otherwise.
+		switch built := j.Passed(journal.Preflight); {
+		case !built && c.host.Exists(plan.DonePath):
+			err = event.JournalUnusable.Stop(nodefile.Journal+" is missing, and without it the runner cannot tell what it has done here", "restore it")
+		case built && planErr != nil:
+			err = planErr
+		case built:
+			err = depart(ctx, e, env, admin, flags)
 		case planErr == nil:
-			if err := c.depart(ctx, p, j, admin, flags.Options); err != nil {
-				return err
-			}
+			err = leave.Abandon(ctx, env)
 		}
-		_ = c.service.Do(ctx, "disable") // it would only say that the machine has left
-		if err := f.markLeft(p); err != nil {
+		if err != nil {
 			return err
 		}
-		return f.forget()
+		_ = c.service().Do(ctx, "disable") // it would only say that the machine has left
+		if err := c.markLeft(); err != nil {
+			return err
+		}
+		return c.forget()
 	})
-	if err == nil {
-		_, err = fmt.Fprintln(c.stdout, "this machine has left "+what)
-	}
-	return err
 }
 
-func (c cli) depart(ctx context.Context, p *plan.Plan, j *journal.Journal, admin *tls.Certificate, options leave.Options) error {
-	redactor := redact.NewRedactor(p.Secrets.WorkerToken)
-	endpointErr := c.files.fillEndpoint(p)
-	node, err := steps.New(ctx, p, j, console.New(c.stderr, redactor), redactor)
-	switch err = errors.Join(endpointErr, err); {
-	case err == nil && steps.Built(j):
-		return node.Leave(ctx, admin, options)
-	case err == nil:
-		return node.Abandon(ctx)
-	case steps.Built(j):
-		return err
-	default:
-		return nil // every run has stopped on the same error, before its first step
+func depart(ctx context.Context, e *engine.Engine, env ops.Env, admin *tls.Certificate, flags leaveFlags) error {
+	m, err := leave.NewMachine(env, admin)
+	// The Node and the etcd member that a clone knows of are the original's.
+	if err == nil && (flags.drained || env.Host.CheckOriginal() != nil) {
+		err = leave.Alone(env.Journal)
 	}
+	if err != nil {
+		return err
+	}
+	return leave.Run(ctx, e, m, env.Journal, flags.Options)
 }
+
+func (c cli) service() system.Service { return c.host.Service("joinery.service") }
 
 // withRunnerStopped keeps the runner off the machine during work, across reboots. If
 // work fails while there is still a way back, a runner that was at work goes on.
 func (c cli) withRunnerStopped(ctx context.Context, work func(*journal.Journal) error) error {
-	state, err := c.service.Property(ctx, "ActiveState")
+	state, err := c.service().Property(ctx, "ActiveState")
 	if err != nil {
 		return err
 	}
 	running := state == "active" || state == "activating" || state == "deactivating"
 	if running {
-		if err := c.service.Do(ctx, "stop"); err != nil {
+		if err := c.service().Do(ctx, "stop"); err != nil {
 			return err
 		}
 	}
-	mutex, err := c.files.runAlone()
+	mutex, err := c.runAlone()
 	if err != nil {
 		return err
 	}
 	defer mutex.Close()
 
-	resumed := exists(c.files.leaving)
-	j, err := journal.Open(c.files.journal)
+	resumed := c.host.Exists(nodefile.Leaving)
+	j, err := journal.Open(c.host.Root + nodefile.Journal)
 	if err != nil {
-		return err
+		return event.JournalUnusable.Stop(err.Error(), "")
 	}
-	if err = atomicfile.Ensure(c.files.leaving, []byte("\n"), 0o644); err == nil {
+	if err = c.host.Write(nodefile.Leaving, "\n", 0o644); err == nil {
 		err = work(j)
 	}
-	if err == nil || j.Passed(leave.Committed) || c.files.hasLeft() {
+	if err == nil || j.Passed(journal.LeaveCommitted) || c.hasLeft() {
 		return err
 	}
-	err = errors.Join(err, leave.Remove(c.files.leaving), mutex.Close())
-	if running || resumed && !exists(c.files.done) {
-		err = errors.Join(err, c.service.Do(context.WithoutCancel(ctx), "start"))
+	undone := errors.Join(c.remove(nodefile.Leaving), mutex.Close())
+	if running || resumed && !c.host.Exists(plan.DonePath) {
+		undone = errors.Join(undone, c.service().Do(context.WithoutCancel(ctx), "start"))
+	}
+	if undone != nil {
+		c.host.Log.WarnContext(ctx, "the runner could not be given its machine back: "+undone.Error())
 	}
 	return err
 }

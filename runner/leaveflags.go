@@ -5,18 +5,20 @@ import (
 	"flag"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/leave"
+	"github.com/joinery/joinery/runner/internal/ops/leave"
 )
 
 type leaveFlags struct {
 	leave.Options
-	yes        bool
-	kubeconfig string
+	yes, json, drained bool
+	kubeconfig         string
 }
 
 func newLeaveFlags(flags *flag.FlagSet) *leaveFlags {
 	var l leaveFlags
 	flags.BoolVar(&l.yes, "yes", false, "")
+	flags.BoolVar(&l.json, "json", false, "")
+	flags.BoolVar(&l.drained, "drained", false, "")
 	flags.BoolVar(&l.Force, "force", false, "")
 	flags.BoolVar(&l.DestroyCluster, "destroy-cluster", false, "")
 	flags.DurationVar(&l.Timeout, "timeout", 0, "")

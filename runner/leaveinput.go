@@ -10,7 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/leave"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 )
 
 const maxKubeconfigSize = 1 << 20
@@ -28,12 +29,23 @@ func (c cli) readAdmin(ctx context.Context, path string) (*tls.Certificate, erro
 	})
 	var admin *tls.Certificate
 	if err == nil {
-		admin, err = leave.ReadKubeconfig(text)
+		admin, err = kubeadm.ClientCertificate(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the kubeconfig cannot be used: %w; pass the output of `joinery kubeconfig`", err)
+		return nil, event.NoCredentials.Stop("the kubeconfig cannot be used: "+err.Error(), "pass the output of `joinery kubeconfig`")
 	}
 	return admin, nil
+}
+
+func (c cli) confirmLeaving(ctx context.Context, flags leaveFlags, what string) error {
+	question := "Evict this machine's pods, take it out of " + what + " and delete its keys?"
+	switch {
+	case flags.yes:
+		return nil
+	case flags.DestroyCluster:
+		question += " The cluster may end with it."
+	}
+	return c.confirm(ctx, question)
 }
 
 // confirm returns nil if somebody at a terminal says yes.

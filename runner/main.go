@@ -13,8 +13,11 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/internal/version"
-	"github.com/joinery/joinery/runner/internal/machine/host"
+	"github.com/joinery/joinery/runner/internal/engine/console"
+	"github.com/joinery/joinery/runner/internal/machine"
+	"github.com/joinery/joinery/runner/internal/machine/system"
 )
 
 const usage = `Usage: joinery-runner COMMAND
@@ -26,9 +29,12 @@ const usage = `Usage: joinery-runner COMMAND
   leave               drain this machine, take it out of its cluster and clean it
     --yes               do not ask
     --kubeconfig FILE   an administrator's credentials, which a worker needs; - is standard input
+    --drained           only stop and clean a worker whose Node is drained and deleted from outside
     --timeout D         the limit for each step (5m, or 1m with --force)
     --force             go on if the drain cannot finish or the cluster cannot be reached
     --destroy-cluster   let the last control plane leave
+    --json              print events as lines of JSON
+  guard               keep the kubelet of a cloned disk from starting; joinery-guard.service does this
   version             print the version
 `
 
@@ -44,12 +50,12 @@ var errReported = errors.New("reported")
 
 // Main runs the command line of joinery-runner and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
-	return cli{files: nodeFiles, service: host.Unit("joinery.service"), stdin: os.Stdin, stdout: stdout, stderr: stderr}.main(args)
+	redactor := redact.NewRedactor("")
+	return cli{machine.New(system.Local(console.New(stderr, redactor)), redactor), os.Stdin, stdout, stderr}.main(args)
 }
 
 type cli struct {
-	files          files
-	service        service
+	host           machine.Machine
 	stdin          io.Reader
 	stdout, stderr io.Writer
 }
@@ -86,7 +92,9 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 	validate := func() error { return nil }
 	switch args[0] {
 	case "run":
-		command = c.runUnlessLeft
+		command = c.run
+	case "guard":
+		command = c.guard
 	case "status":
 		asJSON := flags.Bool("json", false, "")
 		command = func(context.Context) error { return c.status(*asJSON) }
@@ -94,11 +102,11 @@ func (c cli) parse(args []string) (command func(context.Context) error, err erro
 		timeout := flags.Duration("timeout", 0, "")
 		command = func(ctx context.Context) error { return c.wait(ctx, *timeout) }
 	case "found":
-		command = func(context.Context) error { return c.found() }
+		command = func(context.Context) error { return c.allowFounding() }
 	case "leave":
 		options := newLeaveFlags(flags)
 		validate = options.validate
-		command = func(ctx context.Context) error { return oneLine(c.leave(ctx, *options)) }
+		command = func(ctx context.Context) error { return c.leaveAndTell(ctx, *options) }
 	case "version", "--version":
 		command = func(context.Context) error {
 			_, err := fmt.Fprintln(c.stdout, "joinery-runner", version.Number)

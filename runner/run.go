@@ -1,107 +1,119 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
 
+	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
-	"github.com/joinery/joinery/internal/secrets/redact"
+	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/engine/console"
-	"github.com/joinery/joinery/runner/internal/steps"
+	"github.com/joinery/joinery/runner/internal/ops/found"
+	"github.com/joinery/joinery/runner/internal/ops/join"
+	"github.com/joinery/joinery/runner/internal/ops/setup"
+	"github.com/joinery/joinery/runner/plan"
 )
 
-// run takes the machine through its steps.
+// run is what the unit runs.
 func (c cli) run(ctx context.Context) error {
-	if status, done := c.files.doneStatus(); done {
-		console.New(c.stderr, redact.Redactor{}).Info("done: " + status.Message)
-		return nil
+	if last, ok := c.finalStatus(); ok {
+		if last.Reason == event.Reason(event.Left) {
+			// cloud-init has delivered it again, keys and all.
+			if err := c.remove(plan.Path, plan.EndpointPath); err != nil {
+				return err
+			}
+		}
+		return c.announce(ctx, last)
 	}
-	mutex, err := c.files.runAlone()
+	mutex, err := c.runAlone()
 	if err != nil {
 		return err
 	}
 	defer mutex.Close()
+	_ = c.remove(nodefile.Left) // another cluster's, if any
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	node, loop, err := c.start(ctx)
-	if err != nil {
-		status := engine.Status{State: engine.StateStopped, Step: "start", Message: err.Error()}
-		console.New(c.stderr, redact.Redactor{}).Info("start: stopped: " + status.Message)
-		return errors.Join(errReported, c.files.writeStatus(status))
+	r := &run{cli: c, began: time.Now(), latest: event.Event{State: event.Running, Step: "start", Kind: event.Started, Message: "started"}}
+	if err = r.bringUp(ctx); ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err()) // the claim on the name is kept for the next run
 	}
-
-	began := time.Now()
-	err = loop.Run(ctx)
-	if ctx.Err() != nil {
-		return err // the claim on the name is kept for the next run
-	}
-	status, _ := c.files.doneStatus()
-	if err == nil {
-		loop.Report(status)
-	}
-	// Before the claim goes, or a Node with neither would be taken for one that is done.
-	node.Flush(ctx)
-	node.Close(ctx)
-	defer node.Linger(ctx)
-	if err != nil {
-		return errReported
-	}
-	loop.Log.Info(fmt.Sprintf("done: %s, after %.1fs", status.Message, time.Since(began).Seconds()))
-	return nil
+	return r.end(ctx, err)
 }
 
-func (c cli) start(ctx context.Context) (*steps.Node, *engine.Engine, error) {
-	p, err := c.files.readPlan()
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := c.files.fillEndpoint(p); err != nil {
-		return nil, nil, err
-	}
-	j, err := journal.Open(c.files.journal)
-	if err != nil {
-		return nil, nil, err
-	}
-	redactor := redact.NewRedactor(p.Secrets.WorkerToken)
-	log := console.New(c.stderr, redactor)
-	node, err := steps.New(ctx, p, j, log, redactor)
-	if err != nil {
-		return nil, nil, err
-	}
-	hooks := &failureHooks{hooks: p.OnFailure, journal: j, log: log, redactor: redactor}
-	return node, &engine.Engine{
-		Steps:     node.Steps,
-		Deadline:  time.Duration(p.Deadline),
-		Log:       log,
-		Report:    func(status engine.Status) { c.report(log, redactor, node, status) },
-		OnFailure: hooks.runOnce,
-		Random:    rand.Float64,
-	}, nil
+// run is one try at making the machine a node.
+type run struct {
+	cli
+	began time.Time
+	// listeners hear every event. Each is added once the machine has what that one needs.
+	listeners []func(context.Context, event.Event)
+	latest    event.Event
+	// signOff, if set, has the cluster take the final event.
+	signOff func(context.Context) (linger func())
 }
 
-func (c cli) report(log *slog.Logger, redactor redact.Redactor, node *steps.Node, status engine.Status) {
-	status.Message, status.Advice = redactor.Redact(status.Message), redactor.Redact(status.Advice)
-	if err := c.files.writeStatus(status); err != nil {
-		log.Warn("the status cannot be saved: " + err.Error())
+// bringUp runs the operations in their order.
+func (r *run) bringUp(ctx context.Context) error {
+	p, err := r.readPlan()
+	if err != nil {
+		return err
 	}
-	node.Report(status)
+	j, journalErr := r.openJournal(p)
+	env, err := r.newEnv(p, j)
+	if err != nil {
+		return err
+	}
+	if journalErr == nil {
+		r.listeners = append(r.listeners, failureHooks(env))
+	}
+	e := &engine.Engine{Deadline: time.Duration(p.Deadline), Log: r.host.Log, Report: r.report}
+	env, cluster, err := setup.Connect(ctx, e, env)
+	if err != nil {
+		return err
+	}
+	progress := r.publish(ctx, env, cluster)
+	// Only now, so that the cluster hears of it.
+	if journalErr != nil {
+		return event.JournalUnusable.Stop(journalErr.Error(), "")
+	}
+
+	c, err := setup.Prepare(ctx, e, env, cluster)
+	if err != nil {
+		return err
+	}
+	if found.Applies(env) {
+		if err := found.Run(ctx, e, c, progress); !errors.Is(err, engine.ErrMoot) {
+			return err
+		}
+	}
+	return join.Run(ctx, e, c)
+}
+
+// openJournal lets a worker do without one that is damaged, since it can observe all that it has done.
+func (r *run) openJournal(p *plan.Plan) (*journal.Journal, error) {
+	path := r.host.Root + nodefile.Journal
+	j, err := journal.Open(path)
+	if errors.Is(err, journal.ErrDamaged) && p.Role == plan.Worker && atomicfile.Remove(path) == nil {
+		r.host.Log.Warn("the journal is damaged, and is begun again")
+		return journal.Open(path)
+	}
+	return j, err
 }
 
 // runAlone keeps a second runner off the machine until the returned file is closed.
-func (f files) runAlone() (*os.File, error) {
-	err := os.MkdirAll(filepath.Dir(f.mutex), 0o755)
+func (c cli) runAlone() (*os.File, error) {
+	path := c.host.Root + nodefile.Mutex
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	var file *os.File
 	if err == nil {
-		file, err = os.OpenFile(f.mutex, os.O_CREATE|os.O_RDWR, 0o600)
+		file, err = os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this as root", err)
@@ -111,4 +123,13 @@ func (f files) runAlone() (*os.File, error) {
 		return nil, errors.New("another runner is at work on this machine; follow it with `joinery-runner wait`")
 	}
 	return file, nil
+}
+
+// guard is what joinery-guard.service runs.
+func (c cli) guard(ctx context.Context) error {
+	err := c.host.Guard()
+	if event.IsStop(err) {
+		return c.announce(ctx, stopped(err, "guard"))
+	}
+	return err
 }

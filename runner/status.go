@@ -8,13 +8,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/joinery/joinery/internal/atomicfile"
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/nodefile"
+	"github.com/joinery/joinery/runner/plan"
 )
 
 // status prints where the runner stands. It succeeds whatever that is.
 func (c cli) status(asJSON bool) error {
-	status, err := c.files.readStatus()
+	status, err := c.readStatus()
 	if err != nil {
 		return err
 	}
@@ -25,48 +26,49 @@ func (c cli) status(asJSON bool) error {
 	return err
 }
 
-func describe(status engine.Status) string {
-	text := string(status.State) + ": "
-	if status.Step != "" {
-		text += status.Step + ": "
+func describe(status event.Event) string {
+	if status.Step == "" {
+		return fmt.Sprintf("%s: %s", status.State, status.Text())
 	}
-	text += status.Message
-	if status.Advice != "" {
-		text += "; " + status.Advice
-	}
-	return text
+	return fmt.Sprintf("%s: %s: %s", status.State, status.Step, status.Text())
 }
 
-func (f files) doneStatus() (status engine.Status, done bool) {
-	outcome, err := os.ReadFile(f.done)
-	return engine.Status{State: engine.StateDone, Message: strings.TrimSpace(string(outcome))}, err == nil
+// finalStatus reports whether there is nothing for the runner to do, and why.
+func (c cli) finalStatus() (status event.Event, final bool) {
+	if err := c.checkNotLeft(); err != nil {
+		return stopped(err, "leave"), true
+	}
+	if err := c.host.CheckOriginal(); err != nil {
+		return stopped(err, "guard"), true
+	}
+	return c.doneStatus()
 }
 
-func (f files) readStatus() (engine.Status, error) {
-	if status, ok := f.leaveStatus(); ok {
+func (c cli) doneStatus() (status event.Event, done bool) {
+	return event.Event{State: event.Done, Message: strings.TrimSpace(c.host.Read(plan.DonePath))}, c.host.Exists(plan.DonePath)
+}
+
+func (c cli) readStatus() (status event.Event, err error) {
+	if status, final := c.finalStatus(); final {
 		return status, nil
 	}
-	if status, done := f.doneStatus(); done {
-		return status, nil
+	data, err := os.ReadFile(c.host.Root + nodefile.Status)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !c.host.Exists(plan.Path):
+		return status, errNoPlan
+	case errors.Is(err, fs.ErrNotExist):
+		return event.Event{State: event.Running, Message: "joinery.service has not started yet in this boot"}, nil
+	case err != nil:
+		return status, err
 	}
-	data, err := os.ReadFile(f.status)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(f.plan); errors.Is(err, fs.ErrNotExist) {
-			return engine.Status{}, f.noPlan()
-		}
-		return engine.Status{State: engine.StateRunning, Message: "joinery.service has not started yet in this boot"}, nil
-	}
-	var status engine.Status
-	if err == nil {
-		err = json.Unmarshal(data, &status)
-	}
+	err = json.Unmarshal(data, &status)
 	return status, err
 }
 
-func (f files) writeStatus(status engine.Status) error {
+func (c cli) writeStatus(status event.Event) error {
 	data, err := json.Marshal(status)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Ensure(f.status, append(data, '\n'), 0o644)
+	return c.host.Write(nodefile.Status, string(data)+"\n", 0o644)
 }

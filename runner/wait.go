@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/machine/host"
 )
 
 // wait follows the runner until it is done or has stopped. A stalled one may still finish.
@@ -18,19 +18,19 @@ func (c cli) wait(ctx context.Context, timeout time.Duration) error {
 		defer cancel()
 	}
 	// It would otherwise wait for a runner that waits for cloud-init.
-	if host.UnderCloudInit() {
-		if err := atomicfile.Ensure(c.files.waiter, []byte("\n"), 0o644); err != nil {
+	if c.host.UnderCloudInit() {
+		if err := c.host.Write(nodefile.Waiter, "\n", 0o644); err != nil {
 			return err
 		}
 	}
 
-	var last engine.Status
+	var last event.Event
 	for {
-		status, err := c.files.readStatus()
+		status, err := c.readStatus()
 		if err != nil {
 			return err
 		}
-		if status.State == engine.StateDone {
+		if status.State == event.Done {
 			_, err := fmt.Fprintln(c.stdout, describe(status))
 			return err
 		}
@@ -38,7 +38,7 @@ func (c cli) wait(ctx context.Context, timeout time.Duration) error {
 			fmt.Fprintln(c.stderr, describe(status))
 			last = status
 		}
-		if status.State == engine.StateStopped {
+		if status.State == event.Stopped {
 			return errReported
 		}
 		if engine.Sleep(ctx, 250*time.Millisecond) != nil {

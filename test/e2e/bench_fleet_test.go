@@ -24,7 +24,7 @@ func TestBenchFleet(t *testing.T) {
 	c := newCluster(t, spec)
 	founder := c.machine("cp1")
 	program := filepath.Join(t.TempDir(), "fleet")
-	_, err := command.Output(exec.CommandContext(c.ctx, "go", "test", "-tags=e2e", "-c", "-o", program, "../../runner/internal/steps"))
+	_, err := command.Output(exec.CommandContext(c.ctx, "go", "test", "-tags=e2e", "-c", "-o", program, "../../runner/internal/ops/join"))
 	c.must(err)
 	// In memory, since real workers do not queue for one disk to sync their journals.
 	dir, err := os.MkdirTemp("/dev/shm", "joinery-fleet")

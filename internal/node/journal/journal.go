@@ -26,9 +26,24 @@ const (
 	Join  Decision = "join"
 )
 
-// Preflight is the step after which a machine has begun to be built. Like the name of
-// every step that a journal holds, it is part of the format.
-const Preflight = "preflight"
+// The steps that a journal remembers. These names are part of its format.
+const (
+	// Preflight is the step after which the machine has something of Kubernetes that is the runner's.
+	Preflight        = "preflight"
+	Prepare          = "prepare"
+	KubeletStart     = "kubelet-start"
+	Configure        = "configure"
+	Publish          = "publish"
+	KubeletBootstrap = "kubelet-bootstrap"
+	Mark             = "mark-control-plane"
+
+	// LeaveCommitted is passed before anything is stopped. From then on there is no way back.
+	LeaveCommitted = "leave-committed"
+	// LeaveResigned is a machine that has no part in the control plane any more.
+	LeaveResigned = "leave-resigned"
+	// LeaveDeregistered has nothing left to do in the cluster.
+	LeaveDeregistered = "leave-deregistered"
+)
 
 // State is the content of a journal.
 type State struct {
@@ -60,25 +75,34 @@ type State struct {
 
 // Journal is a State and its file. It is safe for concurrent use.
 type Journal struct {
-	path  string
-	mu    sync.Mutex
-	state State
+	path       string
+	mu         sync.Mutex
+	state      State
+	unreadable error
 }
 
-// Open reads the journal at path. A new one is written with its first Update.
+// What [Parse] may find.
+var (
+	ErrDamaged = errors.New("is damaged, and without it the runner cannot tell what it has done here")
+	ErrNewer   = errors.New("is from a newer runner")
+)
+
+// Open reads the journal at path. A new one is written with its first Update. One that cannot
+// be read comes back with its error, as an empty journal that refuses every change.
 func Open(path string) (*Journal, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &Journal{path: path, state: State{Version: version, ID: rand.Text()}}, nil
+	j := &Journal{path: path, state: State{Version: version, ID: rand.Text()}}
+	switch data, err := os.ReadFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		j.unreadable = err
+	default:
+		if state, err := Parse(data); err != nil {
+			j.unreadable = fmt.Errorf("%s %w", path, err)
+		} else {
+			j.state = state
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	state, err := Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", path, err)
-	}
-	return &Journal{path: path, state: state}, nil
+	return j, j.unreadable
 }
 
 // Parse reads a journal. Its errors follow the file's name.
@@ -86,11 +110,11 @@ func Parse(data []byte) (State, error) {
 	var state State
 	err := json.Unmarshal(data, &state)
 	if state.Version > version {
-		return State{}, fmt.Errorf("has version %d, but this runner reads up to version %d; install the newer runner again",
-			state.Version, version)
+		return State{}, fmt.Errorf("%w: it has version %d, but this one reads up to version %d; install the newer runner again",
+			ErrNewer, state.Version, version)
 	}
 	if err != nil || state.Version < 1 || state.ID == "" || !slices.Contains([]Decision{"", Found, Join}, state.Decision) {
-		return State{}, errors.New("is damaged, and without it the runner cannot tell what it has done here; restore it, or replace the machine")
+		return State{}, fmt.Errorf("%w; restore it, or replace the machine", ErrDamaged)
 	}
 	return state, nil
 }
@@ -106,6 +130,9 @@ func (j *Journal) State() State {
 func (j *Journal) Update(change func(*State)) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.unreadable != nil {
+		return j.unreadable
+	}
 	next := j.state.clone()
 	change(&next)
 	data, err := json.MarshalIndent(next, "", "  ")
@@ -124,11 +151,13 @@ func (j *Journal) Passed(step string) bool {
 	return slices.Contains(j.State().Passed, step)
 }
 
-// Pass records that step has ended well.
-func (j *Journal) Pass(step string) error {
+// Pass records that steps have ended well.
+func (j *Journal) Pass(steps ...string) error {
 	return j.Update(func(s *State) {
-		if !slices.Contains(s.Passed, step) {
-			s.Passed = append(s.Passed, step)
+		for _, step := range steps {
+			if !slices.Contains(s.Passed, step) {
+				s.Passed = append(s.Passed, step)
+			}
 		}
 	})
 }
@@ -140,7 +169,16 @@ func (j *Journal) Forget(step string) error {
 	})
 }
 
-func (s State) clone() State {
-	s.Peers, s.Passed = slices.Clone(s.Peers), slices.Clone(s.Passed)
-	return s
+// Reconsider takes back a decision to found, on a machine that has not passed
+// preflight. It has built nothing, and another may found while it is being mended.
+func (s *State) Reconsider() {
+	if s.Decision == Found {
+		s.Decision, s.EtcdToken = "", ""
+	}
+}
+
+func (s *State) clone() State {
+	c := *s
+	c.Peers, c.Passed = slices.Clone(s.Peers), slices.Clone(s.Passed)
+	return c
 }

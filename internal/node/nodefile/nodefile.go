@@ -6,14 +6,16 @@ package nodefile
 const (
 	// Journal holds what the runner cannot observe.
 	Journal = "/var/lib/joinery/journal.json"
-	// Grant gives the authority to found after the window has closed.
-	Grant = "/var/lib/joinery/may-found"
+	// MayFound gives the authority to found after the window has closed.
+	MayFound = "/var/lib/joinery/may-found"
 	// Leaving exists from when a machine begins to leave its cluster until it has.
 	Leaving = "/var/lib/joinery/leaving"
-	// Left holds the SHA-256 of the plan that is not to be run again.
+	// Left holds the SHA-256 of the plan that the machine left under.
 	Left = "/var/lib/joinery/left"
-	// Bar holds the SHA-256 of the CA of a cluster that is not to be founded here, and since when.
-	Bar = "/var/lib/joinery/may-not-found"
+	// MayNotFound holds the SHA-256 of the CA of a cluster that is not to be founded here, and since when.
+	MayNotFound = "/var/lib/joinery/may-not-found"
+	// Fingerprint describes the machine that this disk joined on.
+	Fingerprint = "/var/lib/joinery/machine.json"
 )
 
 // These describe this boot, and can be written when the disk is full.
@@ -22,6 +24,8 @@ const (
 	Status = "/run/joinery/status.json"
 	// Waiter shows that cloud-init has called `joinery-runner wait`.
 	Waiter = "/run/joinery/waiter"
+	// Cloned keeps the kubelet from starting on a disk that is another machine's.
+	Cloned = "/run/joinery/cloned"
 	// Mutex is locked by the one runner that is at work.
 	Mutex = "/run/joinery/running"
 )

@@ -84,6 +84,12 @@ type Node struct {
 	} `json:"status"`
 }
 
+// IsControlPlane reports whether the Node has kubeadm's label. That says what it was made as, and not that it works.
+func (n Node) IsControlPlane() bool {
+	_, marked := n.Metadata.Labels["node-role.kubernetes.io/control-plane"]
+	return marked
+}
+
 // NodeAddress is one of a Node's addresses or names.
 type NodeAddress struct {
 	Type    string `json:"type"`

@@ -16,7 +16,7 @@ var paths = []variable{
 	{"plan", plan.Path},
 	{"finished", plan.DonePath},
 	{"journal", nodefile.Journal},
-	{"may_found", nodefile.Grant},
+	{"may_found", nodefile.MayFound},
 	{"leaving", nodefile.Leaving},
 	{"left", nodefile.Left},
 	{"status", nodefile.Status},

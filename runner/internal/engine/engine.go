@@ -1,14 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
-	"github.com/avast/retry-go/v4"
-
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/failure"
 	"github.com/joinery/joinery/runner/internal/engine/console"
 )
@@ -20,183 +21,144 @@ const (
 	maxLimitDoublings = 3
 )
 
-// Engine runs steps. Every field must be set.
+// Engine runs one operation after another, under one deadline.
 type Engine struct {
-	// Steps is asked again after every step, since a step may decide what follows it.
-	Steps func() []Step
-	// Deadline is how long the run may take before it counts as stalled.
+	// Deadline, if set, is how long all may take before they count as stalled.
 	Deadline time.Duration
 	Log      *slog.Logger
-	// Report is told of every change of status.
-	Report func(Status)
-	// OnFailure is called when the run stalls and when it stops.
-	OnFailure func(context.Context, Status)
-	// Random returns a number in [0, 1), for jitter.
+	// Report is told of every new event. The last one, done or stopped, is the caller's to tell.
+	Report func(context.Context, event.Event)
+	// Random, if set, gives the jitter, as a number in [0, 1).
 	Random func() float64
 
-	began    time.Time
-	stalled  bool
-	status   Status
-	progress map[string]*progress
-	current  *progress
-	waits    waitLog
-	delay    time.Duration
+	began   time.Time
+	stalled bool
+	latest  event.Event
 }
 
-// progress is what the engine knows of one step in this run.
-type progress struct {
-	name     string
-	poll     time.Duration
-	doneAt   time.Time
-	started  time.Time
-	failures int
-	timeouts int
+// task is a step, and what has become of it in this run.
+type task struct {
+	Step
+	doneAt, started    time.Time
+	failures, timeouts int
+	waits              waitLog
 }
 
-// Run returns nil once every step is done, a [*Stopped], or the reason why ctx ended.
-func (e *Engine) Run(ctx context.Context) error {
-	e.began, e.progress = time.Now(), map[string]*progress{}
-	err := retry.Do(func() error { return e.explain(ctx, e.advance(ctx)) },
-		retry.Context(ctx),
-		retry.UntilSucceeded(),
-		retry.RetryIf(func(err error) bool { return !errors.As(err, new(*Stopped)) }),
-		retry.DelayType(func(uint, error, *retry.Config) time.Duration { return e.delay }),
-	)
-	if stopped, ok := errors.AsType[*Stopped](err); ok {
-		e.giveNotice(ctx, StateStopped, stopped.Cause, stopped.Advice)
+// Run returns nil once every step is done. Otherwise it returns [ErrMoot], the reason
+// why ctx ended, or an [*event.Error] that is stopped and names its step. Nothing is ever undone.
+func (e *Engine) Run(ctx context.Context, steps ...Step) error {
+	if e.began.IsZero() {
+		e.began = time.Now()
 	}
-	return err
-}
-
-// advance runs steps until one does not succeed. Nothing is ever undone.
-func (e *Engine) advance(ctx context.Context) error {
-	for {
-		step, ok := e.next()
-		if !ok {
+	tasks := make([]*task, len(steps))
+	for i, step := range steps {
+		tasks[i] = &task{Step: step}
+	}
+	var current *task
+	for ctx.Err() == nil {
+		i := slices.IndexFunc(tasks, (*task).due)
+		if i < 0 {
 			return nil
 		}
-		if err := e.attempt(ctx, step); err != nil {
+		ctx := console.WithStep(ctx, tasks[i].Name)
+		if current != tasks[i] {
+			current = tasks[i]
+			current.started, current.waits = time.Now(), waitLog{}
+		}
+		if e.latest.Step != current.Name {
+			console.Say(ctx, e.Log, "started", console.Tag{Kind: string(event.Started)})
+			e.tell(ctx, current, event.Event{Kind: event.Started, Message: "started"})
+		}
+
+		switch err := current.attempt(ctx); {
+		case err == nil:
+			current.doneAt, current.failures = time.Now(), 0
+		case errors.Is(err, ErrMoot):
 			return err
+		case ctx.Err() != nil:
+		case event.IsStop(err) || current.Patience > 0 && time.Since(current.started) >= current.Patience:
+			if err := current.giveUp(ctx, err); err != nil {
+				return err
+			}
+		default:
+			if !event.IsWait(err) {
+				doubt(tasks)
+			}
+			_ = Sleep(ctx, e.setback(ctx, current, Explain(err))) // the loop sees to ctx
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// Learn runs a step that finds something out, and returns that.
+func Learn[T any](ctx context.Context, e *Engine, step Step, find func(context.Context) (T, error)) (found T, err error) {
+	step.Run = func(ctx context.Context) (err error) {
+		found, err = find(ctx)
+		return err
+	}
+	err = e.Run(ctx, step)
+	return found, err
+}
+
+// Explain gives a reason and advice to an error that has none. However grave its text
+// sounds, the result is a failure to be retried.
+func Explain(err error) *event.Error {
+	if known, ok := errors.AsType[*event.Error](err); ok {
+		return known
+	}
+	d := failure.Classify(err.Error())
+	return &event.Error{Event: event.Event{Kind: event.Failed, Reason: event.Reason(cmp.Or(d.Reason, "Unknown")), Message: cmp.Or(d.Cause, "it failed without a word"), Advice: d.Advice}}
+}
+
+// due reports whether the task has work to do.
+func (t *task) due() bool {
+	if !t.doneAt.IsZero() && (t.Done == nil || t.Once || time.Since(t.doneAt) < recheckEvery) {
+		return false
+	}
+	if t.doneAt = (time.Time{}); t.Done != nil && t.Done() {
+		t.doneAt = time.Now()
+	}
+	return t.doneAt.IsZero()
+}
+
+// doubt has every step looked at again: the cause of a failure may be that earlier work has been undone.
+func doubt(tasks []*task) {
+	for _, t := range tasks {
+		if t.Done != nil && !t.Once {
+			t.doneAt = time.Time{}
 		}
 	}
 }
 
-// next returns the first step that has work to do.
-func (e *Engine) next() (Step, bool) {
-	for _, step := range e.Steps() {
-		p := e.progress[step.Name]
-		if p == nil {
-			p = &progress{name: step.Name, poll: step.Poll}
-			e.progress[step.Name] = p
-		}
-		if !p.doneAt.IsZero() && (step.Done == nil || time.Since(p.doneAt) < recheckEvery) {
-			continue
-		}
-		if step.Done != nil && step.Done() {
-			p.doneAt = time.Now()
-			continue
-		}
-		p.doneAt = time.Time{}
-		return step, true
-	}
-	return Step{}, false
-}
-
-func (e *Engine) attempt(ctx context.Context, step Step) error {
-	ctx = console.WithStep(ctx, step.Name)
-	p := e.progress[step.Name]
-	if e.current != p {
-		e.current, e.waits, p.started = p, waitLog{}, time.Now()
-		e.Log.InfoContext(ctx, "started")
-		e.report("started", "")
-	}
-
-	limit := step.Limit << min(p.timeouts, maxLimitDoublings)
-	overdue := &Failed{
-		Cause:  fmt.Sprintf("it did not finish in %s and was killed", limit),
-		Advice: "look for a program that hangs, or a machine that is overloaded",
-	}
+func (t *task) attempt(ctx context.Context) error {
+	limit := cmp.Or(t.Limit, UsualLimit) << min(t.timeouts, maxLimitDoublings)
+	overdue := event.Fail("AttemptTimedOut", fmt.Sprintf("it did not finish in %s and was killed", limit),
+		"look for a program that hangs, or a machine that is overloaded")
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, overdue)
 	defer cancel()
 
-	err := step.Run(ctx)
-	if err == nil {
-		p.doneAt, p.failures = time.Now(), 0
-		return nil
-	}
-	if errors.Is(context.Cause(ctx), overdue) && !errors.As(err, new(*Stopped)) {
-		p.timeouts++
+	err := t.Run(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), overdue) && !event.IsStop(err) {
+		t.timeouts++
 		return overdue
 	}
 	return err
 }
 
-// explain tells the user about an attempt's error and sets the delay before the next.
-func (e *Engine) explain(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil || errors.As(err, new(*Stopped)) {
-		return err
+func (t *task) giveUp(ctx context.Context, err error) error {
+	if !event.IsStop(err) {
+		last := *Explain(err)
+		last.Message = fmt.Sprintf("gave up after %s: %s", t.Patience, last.Message)
+		err = &last
 	}
-	ctx = console.WithStep(ctx, e.current.name)
-
-	var cause, advice string
-	if waiting, ok := errors.AsType[*Waiting](err); ok {
-		cause, advice = waiting.Error(), waiting.Advice
-		e.delay = e.jitter(pollDelay(time.Since(e.current.started), e.current.poll, e.stalled))
-		if line, due := e.waits.line(waiting); due {
-			e.Log.InfoContext(ctx, line)
-		}
-	} else {
-		failed, ok := errors.AsType[*Failed](err)
-		if !ok {
-			diagnosis := failure.Classify(err.Error())
-			if diagnosis.Action == failure.Stop {
-				return Stop(diagnosis.Cause, diagnosis.Advice)
-			}
-			failed = &Failed{Cause: diagnosis.Cause, Advice: diagnosis.Advice}
-		}
-		cause, advice = failed.Cause, failed.Advice
-		e.failed(ctx, failed)
+	if t.Otherwise != nil {
+		err = t.Otherwise(ctx, err)
 	}
-
-	e.report(cause, advice)
-	if !e.stalled && time.Since(e.began) > e.Deadline {
-		e.stalled = true
-		e.giveNotice(ctx, StateStalled, cause, advice)
+	if err == nil {
+		t.doneAt = time.Now()
+		return nil
 	}
-	return err
-}
-
-func (e *Engine) failed(ctx context.Context, failed *Failed) {
-	p := e.current
-	p.failures++
-	e.delay = e.jitter(backOff(p.failures, e.stalled))
-	e.Log.InfoContext(ctx, fmt.Sprintf("attempt %d failed: %s; retrying in %.1fs", p.failures, failed.Cause, e.delay.Seconds()))
-	if failed.Advice != "" && p.failures%10 == 2 {
-		e.Log.InfoContext(ctx, "if this goes on: "+failed.Advice)
-	}
-	// The cause may be that an earlier step's work has been undone.
-	for _, step := range e.Steps() {
-		if earlier := e.progress[step.Name]; earlier != nil && step.Done != nil {
-			earlier.doneAt = time.Time{}
-		}
-	}
-}
-
-func (e *Engine) report(message, advice string) {
-	status := Status{State: StateRunning, Step: e.current.name, Message: message, Advice: advice}
-	if e.stalled {
-		status.State = StateStalled
-	}
-	if status != e.status {
-		e.status = status
-		e.Report(status)
-	}
-}
-
-func (e *Engine) giveNotice(ctx context.Context, state State, cause, advice string) {
-	ctx = console.WithStep(ctx, e.current.name)
-	e.status = Status{State: state, Step: e.current.name, Message: cause, Advice: advice}
-	e.Log.InfoContext(ctx, string(state)+": "+withAdvice(cause, advice))
-	e.Report(e.status)
-	e.OnFailure(ctx, e.status)
+	last := *Explain(err)
+	last.State, last.Step = event.Stopped, t.Name
+	return &last
 }

@@ -1,75 +1,52 @@
-// Package engine takes a machine through a list of steps, and keeps trying until
-// they are all done or one says that nothing can help.
+// Package engine runs the steps of any operation: it retries them, bounds their time,
+// and tells what happens.
 package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
-// Step is one thing that has to be true of the machine or the cluster.
+// Step is one thing that has to be true of the machine or the cluster. It may be killed at any instruction.
 type Step struct {
 	Name string
-	// Limit bounds one attempt. It grows when attempts run into it, so that a
-	// slow machine gets there in the end.
-	Limit time.Duration
-	// Poll is the shortest pause between two looks at what the step waits for, if not the usual one.
-	Poll time.Duration
+	// Run makes one attempt. Its error may be any of package event's, or [ErrMoot].
+	Run func(ctx context.Context) error
 	// Done looks at this machine, cheaply, and reports whether there is nothing
 	// to do. It is asked again from time to time, so a step whose work has been
 	// undone is run again. Without it, a step runs once in every run of the runner.
 	Done func() bool
-	// Run makes one attempt. It may return a [*Waiting] or a [*Stopped].
-	Run func(ctx context.Context) error
+	// Once keeps the engine from coming back to the step, whatever Done says later.
+	Once bool
+
+	// Limit bounds one attempt, if not the usual one. It grows when attempts run into
+	// it, so that a slow machine gets there in the end.
+	Limit time.Duration
+	// Poll is the shortest pause between two looks at what the step waits for, if not the usual one.
+	Poll time.Duration
+	// Patience, if set, is how long attempts are made. It is for operations that somebody is watching.
+	Patience time.Duration
+	// Otherwise, if set, is given the error with which the step would end the operation. If it returns nil, that goes on.
+	Otherwise func(context.Context, error) error
 }
 
-// Waiting means that a step cannot go on until something else happens. The step
-// is tried again soon, so finding this out must be cheap.
-type Waiting struct {
-	// For follows the words "waiting for". It should not change from one look to the next.
-	For string
-	// Advice is shown once the wait has lasted.
-	Advice string
-	// Urgent shows it at once, for a wait that no ordinary boot goes through.
-	Urgent bool
-}
+// UsualLimit is many times what a phase of kubeadm takes, and far less than kubeadm's own timeouts.
+const UsualLimit = 45 * time.Second
 
-func (w *Waiting) Error() string { return "waiting for " + w.For }
+// ErrMoot is a step's finding that the operation does not apply to this machine after all.
+var ErrMoot = errors.New("the operation does not apply")
 
-// Wait returns a [*Waiting].
-func Wait(what, advice string) error { return &Waiting{For: what, Advice: advice} }
-
-// Alert returns an urgent [*Waiting].
-func Alert(what, advice string) error { return &Waiting{For: what, Advice: advice, Urgent: true} }
-
-// Stopped means that no wait can cure the fault.
-type Stopped struct {
-	Cause  string
-	Advice string
-}
-
-func (s *Stopped) Error() string { return withAdvice(s.Cause, s.Advice) }
-
-// Stop returns a [*Stopped].
-func Stop(cause, advice string) error { return &Stopped{Cause: cause, Advice: advice} }
-
-// Failed is a failed attempt whose cause the step knows. Any other error is
-// explained by the failure classifier.
-type Failed struct {
-	Cause  string
-	Advice string
-}
-
-func (f *Failed) Error() string { return withAdvice(f.Cause, f.Advice) }
-
-// Fail returns a [*Failed].
-func Fail(cause, advice string) error { return &Failed{Cause: cause, Advice: advice} }
-
-func withAdvice(text, advice string) string {
-	if advice == "" {
-		return text
+// InTurn makes one attempt of several parts.
+func InTurn(parts ...func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, part := range parts {
+			if err := part(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return text + "; " + advice
 }
 
 // Sleep waits for d, or returns the reason why ctx ended.

@@ -38,11 +38,6 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Output runs a program with the runner's environment.
-func Output(ctx context.Context, args ...string) (string, error) {
-	return Command{Args: args}.Run(ctx)
-}
-
 // Run returns stdout and stderr together, also when the program fails.
 func (c Command) Run(ctx context.Context) (string, error) {
 	var output tail

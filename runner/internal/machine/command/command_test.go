@@ -30,7 +30,7 @@ func TestCancellingKillsTheChildrenToo(t *testing.T) {
 		gone <- err
 	}()
 
-	output, err := Output(ctx, "sh", "-c", `echo begun; sleep 60 >"$0" & wait`, pipe)
+	output, err := Command{Args: []string{"sh", "-c", `echo begun; sleep 60 >"$0" & wait`, pipe}}.Run(ctx)
 	if !errors.Is(err, tooSlow) || output != "begun\n" {
 		t.Errorf("got %q, %v", output, err)
 	}
@@ -45,7 +45,7 @@ func TestCancellingKillsTheChildrenToo(t *testing.T) {
 }
 
 func TestErrorKeepsTheEndOfTheOutput(t *testing.T) {
-	_, err := Output(t.Context(), "sh", "-c", "head -c 3000000 /dev/zero; echo the cause >&2; exit 3")
+	_, err := Command{Args: []string{"sh", "-c", "head -c 3000000 /dev/zero; echo the cause >&2; exit 3"}}.Run(t.Context())
 	if err == nil || !strings.HasSuffix(err.Error(), "the cause") || len(err.Error()) > maxOutput+200 {
 		t.Errorf("got %.100q", err)
 	}

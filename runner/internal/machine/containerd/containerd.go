@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/internal/machine/semver"
 	"github.com/joinery/joinery/runner/internal/machine/system"
@@ -71,7 +71,7 @@ func (c Containerd) excuse(ctx context.Context, err error, essential bool) error
 	case !ok || ctx.Err() != nil:
 		return err
 	case essential:
-		return engine.Alert(fmt.Sprintf("a %s that the runner can edit: %v", configFile, why), "correct that file, or remove it to have a new one written")
+		return event.Alert("ContainerdConfigUneditable", fmt.Sprintf("a %s that the runner can edit: %v", configFile, why), "correct that file, or remove it to have a new one written")
 	default:
 		c.Log.WarnContext(ctx, fmt.Sprintf("%s is left as it is: %v; see that it has the kubelet's cgroup driver and kubeadm's pause image", configFile, why))
 		return nil

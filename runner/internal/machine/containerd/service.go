@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/internal/machine/system"
 	"github.com/joinery/joinery/runner/plan"
@@ -71,7 +71,7 @@ func (c Containerd) Start(ctx context.Context) error {
 	}
 	for _, args := range commands {
 		if _, err := c.Run(ctx, args...); err != nil {
-			return engine.Fail("`"+strings.Join(args, " ")+"` failed", "see `journalctl --unit containerd`")
+			return event.Fail("ContainerdNotStarted", "`"+strings.Join(args, " ")+"` failed", "see `journalctl --unit containerd`")
 		}
 	}
 	return c.Remove(staleFile)

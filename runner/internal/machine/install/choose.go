@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/containerd"
 	"github.com/joinery/joinery/runner/internal/machine/semver"
 )
@@ -60,7 +60,7 @@ func (c catalogue) lacks(name, wanted, advice string) error {
 	if found {
 		has = "nothing later than " + latest.release().String()
 	}
-	return engine.Alert(fmt.Sprintf("a repository to offer %s %s (they have %s)", name, wanted, has), advice)
+	return event.Alert("PackageNotOffered", fmt.Sprintf("a repository to offer %s %s (they have %s)", name, wanted, has), advice)
 }
 
 // choose adds the repositories that are needed, and picks a package for each name.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/semver"
 	"github.com/joinery/joinery/runner/internal/machine/system"
 	"github.com/joinery/joinery/runner/plan"
@@ -75,7 +75,7 @@ func (i *Installer) Configured() error { return i.Remove(freshFile) }
 // Check says if there is no way to install on this machine.
 func (i *Installer) Check(names []string) error {
 	if _, _, err := i.manager(); err != nil {
-		return engine.Alert(strings.Join(names, ", ")+" to be installed: "+err.Error(),
+		return event.Alert("CannotInstall", strings.Join(names, ", ")+" to be installed: "+err.Error(),
 			"use an image that has containerd and Kubernetes "+i.Kubernetes+", or install them from cloudConfig")
 	}
 	return nil
@@ -121,7 +121,7 @@ func (i *Installer) Install(ctx context.Context, names []string) error {
 	}
 	err := i.attempt(ctx, names)
 	i.lack, i.askedAt = nil, time.Now()
-	if waiting, ok := errors.AsType[*engine.Waiting](err); ok && waiting.Urgent {
+	if waiting, ok := errors.AsType[*event.Error](err); ok && waiting.Urgent {
 		i.lack = err
 	}
 	return err

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/system/systemtest"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -79,7 +79,7 @@ func (s *site) answer(line string) (output string, err error) {
 
 func expectError(t *testing.T, err error, want string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) || errors.As(err, new(*engine.Stopped)) {
+	if err == nil || !strings.Contains(err.Error(), want) || event.IsStop(err) {
 		t.Fatalf("got %v, want a retry for %q", err, want)
 	}
 }

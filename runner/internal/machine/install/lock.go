@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 var (
@@ -26,7 +26,7 @@ func (i *Installer) awaitLocks() error {
 	if holder == "" {
 		return nil
 	}
-	return engine.Wait("the package manager's lock, held by "+holder,
+	return event.Wait("PackageManagerBusy", "the package manager's lock, held by "+holder,
 		"after a first boot this is usually the system's own update; let it finish, and do not delete the lock file")
 }
 

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -72,18 +72,18 @@ func (i *Installer) signingKey(ctx context.Context, r repository) (string, error
 	if r.key != "" {
 		key, err := selectKey(r.key, r.fingerprint)
 		if err != nil {
-			return "", engine.Stop(fmt.Sprintf("%s.key cannot be used: %v", field, err), "correct it in the spec, and generate the userdata again")
+			return "", event.PlanInvalid.Stop(fmt.Sprintf("%s.key cannot be used: %v", field, err), "correct it in the spec, and generate the userdata again")
 		}
 		return key, nil
 	}
 	served, err := download.Get(ctx, r.keyURL, i.Host)
 	if err != nil {
-		return "", engine.Fail(fmt.Sprintf("cannot download %s: %v", r.keyURL, err),
+		return "", event.Fail("SigningKeyUnavailable", fmt.Sprintf("cannot download %s: %v", r.keyURL, err),
 			"check this machine's route there, and kubernetesVersion, "+field+".url, host.proxy and host.caCertificates in the spec")
 	}
 	key, err := selectKey(string(served), r.fingerprint)
 	if err != nil {
-		return "", engine.Alert(fmt.Sprintf("%s to serve the expected key: %v", r.keyURL, err),
+		return "", event.Alert("SigningKeyUnexpected", fmt.Sprintf("%s to serve the expected key: %v", r.keyURL, err),
 			"if the repository rightly has another key, give it as "+field+".key or "+field+".fingerprint")
 	}
 	return key, nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/failure"
-	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/internal/machine/logfile"
@@ -51,7 +51,7 @@ func explain(output string) error {
 	diagnosis := failure.Classify(output)
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	if !diagnosis.Known {
-		return engine.Fail("the package manager says: "+cmp.Or(diagnosis.Cause, lines[len(lines)-1]), "see "+logFile)
+		return event.Fail("PackageManagerFailed", "the package manager says: "+cmp.Or(diagnosis.Cause, lines[len(lines)-1]), "see "+logFile)
 	}
-	return engine.Fail(diagnosis.Cause, diagnosis.Advice+" See "+logFile+".")
+	return event.Fail(event.Reason(diagnosis.Reason), diagnosis.Cause, diagnosis.Advice+" See "+logFile+".")
 }

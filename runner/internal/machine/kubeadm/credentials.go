@@ -2,8 +2,7 @@ package kubeadm
 
 import (
 	"crypto/tls"
-	"encoding/base64"
-	"errors"
+	"crypto/x509"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,13 +13,19 @@ import (
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// Dir is kubeadm's folder, /etc/kubernetes.
-type Dir string
+// Dir is kubeadm's folder.
+const Dir = "/etc/kubernetes"
 
-func (d Dir) path(name string) string { return filepath.Join(string(d), name) }
+// BootstrapKubeconfig holds the credentials with which the kubelet asks for its own.
+const BootstrapKubeconfig = Dir + "/bootstrap-kubelet.conf"
 
-// BootstrapKubeconfig is the path of the credentials with which the kubelet asks for its own.
-func (d Dir) BootstrapKubeconfig() string { return d.path("bootstrap-kubelet.conf") }
+// Files are those that kubeadm and the kubelet keep.
+type Files struct {
+	// Root is empty, except in tests.
+	Root string
+}
+
+func (d Files) path(name string) string { return filepath.Join(d.Root, Dir, name) }
 
 // What kubeadm makes on a control plane from the CAs, and can make again.
 var (
@@ -31,22 +36,39 @@ var (
 )
 
 // Owner returns a file that shows this machine to be part of a cluster already, or nothing.
-func (d Dir) Owner(ca *pki.Authority) string {
+func (d Files) Owner(ca *pki.Authority) string {
 	for _, name := range []string{"kubelet.conf", "admin.conf", "manifests/kube-apiserver.yaml", "manifests/etcd.yaml"} {
 		if exists(d.path(name)) {
 			return d.path(name)
 		}
 	}
-	if data, err := os.ReadFile(d.path("pki/ca.crt")); err == nil {
-		if cert, err := pki.ParseCert(data); err == nil && !cert.Equal(ca.Cert) {
-			return d.path("pki/ca.crt")
-		}
+	if cert := d.ca(); cert != nil && !cert.Equal(ca.Cert) {
+		return d.path("pki/ca.crt")
 	}
 	return ""
 }
 
+// Trusts reports whether that is the CA on the disk.
+func (d Files) Trusts(ca *pki.Authority) bool { return ca.Cert.Equal(d.ca()) }
+
+func (d Files) ca() *x509.Certificate {
+	data, _ := os.ReadFile(d.path("pki/ca.crt"))
+	cert, _ := pki.ParseCert(data) // nil for one that is missing or half written
+	return cert
+}
+
+// IsWorker reports whether a kubelet has been set up here to join as that worker of that CA's cluster.
+func (d Files) IsWorker(ca *pki.Authority, name string) bool {
+	has := func(file string) bool { return exists(d.path(file)) }
+	if cert, err := d.KubeletCert(); err == nil && cert.Leaf.Subject.CommonName != "system:node:"+name {
+		return false
+	}
+	return d.Trusts(ca) && (has("kubelet.conf") || has("bootstrap-kubelet.conf")) &&
+		!slices.ContainsFunc([]string{"pki/ca.key", "admin.conf", "manifests/kube-apiserver.yaml", "manifests/etcd.yaml"}, has)
+}
+
 // WriteSecrets puts this role's share of the cluster's secrets where kubeadm expects them.
-func (d Dir) WriteSecrets(secrets plan.Secrets) error {
+func (d Files) WriteSecrets(secrets plan.Secrets) error {
 	var publicKey []byte
 	if secrets.ServiceAccountKey != "" {
 		var err error
@@ -75,26 +97,16 @@ func (d Dir) WriteSecrets(secrets plan.Secrets) error {
 }
 
 // Intact reports whether a control plane has all its certificates and kubeconfigs, whole.
-func (d Dir) Intact(runsEtcd bool) bool { return len(d.unusable(runsEtcd)) == 0 }
+func (d Files) Intact(runsEtcd bool) bool { return len(d.unusable(runsEtcd)) == 0 }
 
 // RemoveDamaged removes half-written certificates and kubeconfigs, on which
 // kubeadm would fail for good, and returns their paths.
-func (d Dir) RemoveDamaged(runsEtcd bool) (removed []string, err error) {
-	return removeAll(d.unusable(runsEtcd))
+func (d Files) RemoveDamaged(runsEtcd bool) (removed []string, err error) {
+	removed = slices.DeleteFunc(d.unusable(runsEtcd), func(path string) bool { return !exists(path) })
+	return removed, atomicfile.Remove(removed...)
 }
 
-func removeAll(paths []string) (removed []string, err error) {
-	for _, path := range paths {
-		if err := os.Remove(path); err == nil {
-			removed = append(removed, path)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return removed, err
-		}
-	}
-	return removed, nil
-}
-
-func (d Dir) unusable(runsEtcd bool) (paths []string) {
+func (d Files) unusable(runsEtcd bool) (paths []string) {
 	certs := leafCerts
 	if runsEtcd {
 		certs = slices.Concat(leafCerts, etcdCerts)
@@ -106,25 +118,18 @@ func (d Dir) unusable(runsEtcd bool) (paths []string) {
 		}
 	}
 	for _, name := range kubeconfigs {
-		if data, _ := os.ReadFile(d.path(name)); !holdsKey(data) {
+		if _, err := d.user(name).pair(); err != nil {
 			paths = append(paths, d.path(name))
 		}
 	}
 	// A joiner has neither of these at first, and kubelet.conf comes to refer to another file.
 	for _, name := range []string{"super-admin.conf", "kubelet.conf"} {
-		if data, err := os.ReadFile(d.path(name)); err == nil && !holdsKey(data) && field(data, "client-key") == "" {
+		user := d.user(name)
+		if _, err := user.pair(); err != nil && user.KeyFile == "" && exists(d.path(name)) {
 			paths = append(paths, d.path(name))
 		}
 	}
 	return paths
-}
-
-// holdsKey tests a kubeconfig's credentials, which are the last thing in it.
-func holdsKey(kubeconfig []byte) bool {
-	cert, _ := base64.StdEncoding.DecodeString(field(kubeconfig, "client-certificate-data"))
-	key, _ := base64.StdEncoding.DecodeString(field(kubeconfig, "client-key-data"))
-	_, err := tls.X509KeyPair(cert, key)
-	return err == nil
 }
 
 func exists(path string) bool {

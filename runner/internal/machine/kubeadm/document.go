@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
@@ -17,6 +18,19 @@ type object map[string]json.RawMessage
 // set puts value at path, making the objects on the way.
 func (d *document) set(value any, path ...string) {
 	d.edit(path, func(json.RawMessage) (any, error) { return value, nil })
+}
+
+// setInOnly is set, inside the one item of a list.
+func (d *document) setInOnly(list string, value any, path ...string) {
+	d.edit([]string{list}, func(old json.RawMessage) (any, error) {
+		var items []json.RawMessage
+		if err := unmarshal(old, &items); err != nil || len(items) != 1 {
+			return nil, errors.New("expected one item")
+		}
+		item := document{raw: items[0]}
+		item.set(value, path...)
+		return []json.RawMessage{item.raw}, item.err
+	})
 }
 
 // add appends value to the list at path.

@@ -3,7 +3,6 @@ package kubeadm
 import (
 	"crypto/tls"
 	"errors"
-	"os"
 
 	"github.com/joinery/joinery/internal/atomicfile"
 )
@@ -13,30 +12,31 @@ const KubeletDir = "/var/lib/kubelet"
 
 // KubeletCert returns the kubelet's own client certificate. kubelet.conf alone
 // proves nothing: it is written before that certificate is asked for.
-func (d Dir) KubeletCert() (*tls.Certificate, error) {
-	data, err := os.ReadFile(d.path("kubelet.conf"))
-	if err != nil {
-		return nil, err
+func (d Files) KubeletCert() (*tls.Certificate, error) {
+	user := d.user("kubelet.conf")
+	if user.KeyFile == "" {
+		return nil, errors.New("the kubelet has no certificate of its own yet")
 	}
-	pair, err := tls.LoadX509KeyPair(field(data, "client-certificate"), field(data, "client-key"))
+	pair, err := tls.LoadX509KeyPair(d.Root+user.CertFile, d.Root+user.KeyFile)
 	return &pair, err
 }
 
 // RemoveDamagedServingCert removes the kubelet's self-signed certificate if it is
 // half written. The kubelet makes one that is missing, and dies on one that is damaged.
-func RemoveDamagedServingCert() (removed []string, err error) {
-	cert, key := KubeletDir+"/pki/kubelet.crt", KubeletDir+"/pki/kubelet.key"
+func (d Files) RemoveDamagedServingCert() error {
+	cert, key := d.Root+KubeletDir+"/pki/kubelet.crt", d.Root+KubeletDir+"/pki/kubelet.key"
 	if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
-		return removeAll([]string{cert, key})
+		return atomicfile.Remove(cert, key)
 	}
-	return nil, nil
+	return nil
 }
 
 // Sync flushes what kubeadm and the kubelet wrote, since they do not.
-func (d Dir) Sync() error {
+func (d Files) Sync() error {
+	kubelet := d.Root + KubeletDir
 	return errors.Join(
-		atomicfile.SyncTree(string(d)),
-		atomicfile.SyncTree(KubeletDir+"/pki"),
-		atomicfile.Sync(KubeletDir+"/config.yaml", KubeletDir+"/instance-config.yaml", KubeletDir+"/kubeadm-flags.env", KubeletDir),
+		atomicfile.SyncTree(d.path("")),
+		atomicfile.SyncTree(kubelet+"/pki"),
+		atomicfile.Sync(kubelet+"/config.yaml", kubelet+"/instance-config.yaml", kubelet+"/kubeadm-flags.env", kubelet),
 	)
 }

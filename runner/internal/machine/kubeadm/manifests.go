@@ -2,8 +2,6 @@ package kubeadm
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"os"
 
 	"github.com/joinery/joinery/internal/atomicfile"
@@ -13,13 +11,13 @@ import (
 // kubelet's back-off, on a machine that has no etcd yet.
 var needEtcd = []string{"kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml"}
 
-func (d Dir) manifest(name string) string { return d.path("manifests/" + name) }
+func (d Files) manifest(name string) string { return d.path("manifests/" + name) }
 
 // held is the path of a manifest that is held back. The kubelet ignores dot files.
-func (d Dir) held(name string) string { return d.manifest("." + name + ".held") }
+func (d Files) held(name string) string { return d.manifest("." + name + ".held") }
 
 // HoldBack hides those static pods from the kubelet.
-func (d Dir) HoldBack() error {
+func (d Files) HoldBack() error {
 	for _, name := range needEtcd {
 		if err := atomicfile.Rename(d.manifest(name), d.held(name)); err != nil {
 			return err
@@ -29,7 +27,7 @@ func (d Dir) HoldBack() error {
 }
 
 // Release undoes HoldBack.
-func (d Dir) Release() error {
+func (d Files) Release() error {
 	for _, name := range needEtcd {
 		if err := atomicfile.Rename(d.held(name), d.manifest(name)); err != nil {
 			return err
@@ -39,15 +37,10 @@ func (d Dir) Release() error {
 }
 
 // HasEtcd reports whether etcd's manifest is there, down to its last line.
-func (d Dir) HasEtcd() bool {
+func (d Files) HasEtcd() bool {
 	data, _ := os.ReadFile(d.manifest("etcd.yaml"))
 	return bytes.HasSuffix(data, []byte("\nstatus: {}\n"))
 }
 
 // RemoveEtcd makes the kubelet stop etcd.
-func (d Dir) RemoveEtcd() error {
-	if err := os.Remove(d.manifest("etcd.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return atomicfile.Sync(d.path("manifests"))
-}
+func (d Files) RemoveEtcd() error { return atomicfile.Remove(d.manifest("etcd.yaml")) }

@@ -13,6 +13,7 @@ import (
 	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/internal/machine/logfile"
+	"github.com/joinery/joinery/runner/internal/machine/system"
 )
 
 // Files with secrets that kubeadm needs only while it runs. They stay off the disk.
@@ -44,6 +45,7 @@ var phases = map[string][]string{
 
 // Kubeadm is the program on this machine.
 type Kubeadm struct {
+	System   system.System
 	Settings Settings
 	Redactor redact.Redactor
 }
@@ -77,7 +79,7 @@ func (k Kubeadm) Images(ctx context.Context, cluster []byte) ([]string, error) {
 }
 
 func (k Kubeadm) run(ctx context.Context, config []byte, args ...string) (string, error) {
-	if err := atomicfile.Ensure(configFile, config, 0o600); err != nil {
+	if err := k.System.Write(configFile, string(config), 0o600); err != nil {
 		return "", err
 	}
 	args = slices.Concat([]string{"kubeadm"}, args, []string{"--config=" + configFile})
@@ -89,7 +91,7 @@ func (k Kubeadm) run(ctx context.Context, config []byte, args ...string) (string
 
 	began := time.Now()
 	k.log(fmt.Sprintf("%s $ %s\n", began.UTC().Format(time.RFC3339), strings.Join(args, " ")))
-	output, err := command.Command{Args: args, Env: env}.Run(ctx)
+	output, err := k.System.Exec(ctx, command.Command{Args: args, Env: env})
 	outcome := "succeeded"
 	if err != nil {
 		outcome = "failed"
@@ -98,11 +100,11 @@ func (k Kubeadm) run(ctx context.Context, config []byte, args ...string) (string
 	return output, err
 }
 
-func (k Kubeadm) log(text string) { logfile.Append(logFile, maxLogSize, k.Redactor.Redact(text)) }
+func (k Kubeadm) log(text string) {
+	logfile.Append(k.System.Root+logFile, maxLogSize, k.Redactor.Redact(text))
+}
 
 // RemoveSecrets removes the files that kubeadm needed only while it ran.
-func RemoveSecrets() {
-	_ = os.Remove(configFile)
-	_ = os.Remove(DiscoveryFile)
-	_ = os.Remove(AdminFile)
+func (d Files) RemoveSecrets() {
+	_ = atomicfile.Remove(d.Root+configFile, d.Root+DiscoveryFile, d.Root+AdminFile) // a reboot does it too
 }

@@ -93,10 +93,7 @@ func (s System) Remove(path string) error {
 	if !s.Exists(path) {
 		return nil
 	}
-	if err := os.Remove(s.Root + path); err != nil {
-		return err
-	}
-	return atomicfile.Sync(filepath.Dir(s.Root + path))
+	return atomicfile.Remove(s.Root + path)
 }
 
 // Unit returns whether a unit starts at boot and whether it runs, in systemd's words.

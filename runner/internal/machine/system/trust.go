@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // trustStores are Debian's and Red Hat's. Each program makes its bundle from its folder.
@@ -56,7 +56,7 @@ func (s System) Trust(ctx context.Context, certificates []string) error {
 		s.Log.InfoContext(ctx, fmt.Sprintf("added %d of host.caCertificates to the machine's CAs", len(certificates)))
 		return nil
 	}
-	return engine.Alert("update-ca-certificates or update-ca-trust, to add host.caCertificates",
+	return event.Alert("NoTrustStore", "update-ca-certificates or update-ca-trust, to add host.caCertificates",
 		"install the package ca-certificates, or put the certificates into the image")
 }
 

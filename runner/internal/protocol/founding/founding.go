@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
-	"github.com/joinery/joinery/runner/internal/engine"
 )
 
 // Answer is what is found at an address.
@@ -75,7 +75,7 @@ func (d *Decider) Attempt(ctx context.Context) (journal.Decision, error) {
 		return "", err
 	}
 	if d.silent++; d.silent < silentLooks {
-		return "", engine.Wait("any sign that this cluster already exists", "")
+		return "", event.Wait("LookingForCluster", "any sign that this cluster already exists", "")
 	}
 	return journal.Found, nil
 }
@@ -88,12 +88,12 @@ func (d *Decider) objection(ctx context.Context, endpoint Answer) error {
 	case endpoint == Foreign:
 		return ForeignEndpoint(d.Endpoint)
 	case time.Now().After(d.Until) && !d.Granted():
-		return engine.Alert(
+		return event.Alert("FoundingWindowClosed",
 			fmt.Sprintf("a cluster to join at %s: the founding window closed at %s, so this machine will not found one",
 				d.Endpoint, d.Until.UTC().Format(time.RFC3339)),
 			"if this cluster does not exist anywhere, run `joinery-runner found` on this machine")
 	case endpoint == Unresolved && time.Since(d.began) < unresolvedLimit:
-		return engine.Wait("the name of the endpoint "+d.Endpoint+" to resolve", "create its DNS record, or check this machine's resolver")
+		return event.Wait("EndpointUnresolved", "the name of the endpoint "+d.Endpoint+" to resolve", "create its DNS record, or check this machine's resolver")
 	default:
 		return nil
 	}
@@ -102,7 +102,7 @@ func (d *Decider) objection(ctx context.Context, endpoint Answer) error {
 // ForeignEndpoint is the wait for an endpoint that leads to somebody else. It is
 // not a stop, since a DNS record or a balancer can be put right from outside.
 func ForeignEndpoint(endpoint string) error {
-	return engine.Alert("the endpoint "+endpoint+", which presents a certificate from another CA",
+	return event.Alert("ForeignEndpoint", "the endpoint "+endpoint+", which presents a certificate from another CA",
 		"it leads to another cluster, or to a balancer that ends TLS; point it at this cluster's control planes over plain TCP, "+
 			"or generate the userdata from that cluster's secrets file")
 }

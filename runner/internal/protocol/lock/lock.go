@@ -1,4 +1,4 @@
-// Package lock lets one machine at a time change etcd's membership.
+// Package lock lets one machine at a time do what may cost the cluster a vote or an API server.
 //
 // The lock is a Lease, and every write to it is a compare-and-swap. A holder may
 // be paused at any point and wake up without it, so the lock alone cannot make a
@@ -7,11 +7,11 @@ package lock
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/runner/internal/protocol/steady"
@@ -34,7 +34,7 @@ const (
 )
 
 // ErrLost means that another machine has the lock, or has had it meanwhile.
-var ErrLost = errors.New("another machine took the lock")
+var ErrLost = event.Wait("LockLost", "the lock, which another machine took", "")
 
 // Store keeps the Lease.
 type Store interface {
@@ -48,6 +48,11 @@ type Holder struct {
 	ID      string
 	Name    string
 	PeerURL string
+}
+
+// holds does not go by the ID alone, which a clone of the disk has too.
+func (h Holder) holds(lease kube.Lease) bool {
+	return lease.Spec.Holder == h.ID && lease.Metadata.Annotations[holderNameKey] == h.Name && lease.Metadata.Annotations[peerURLKey] == h.PeerURL
 }
 
 // Lock is one machine's view of the lock.
@@ -97,11 +102,11 @@ func (l *Lock) Look(ctx context.Context) (State, error) {
 		return State{}, err
 	}
 	unchanged := l.watch.See(lease.Metadata.ResourceVersion)
-	holder := lease.Spec.Holder
+	mine := l.me.holds(lease)
 	return State{
 		HolderName: lease.Metadata.Annotations[holderNameKey],
-		Mine:       holder == l.me.ID,
-		Busy:       holder != "" && holder != l.me.ID && unchanged < max(duration, time.Duration(lease.Spec.Seconds)*time.Second),
+		Mine:       mine,
+		Busy:       lease.Spec.Holder != "" && !mine && unchanged < max(duration, time.Duration(lease.Spec.Seconds)*time.Second),
 		Condemned:  condemned(lease),
 		lease:      lease,
 	}, nil
@@ -125,7 +130,7 @@ func (l *Lock) update(ctx context.Context, change func(*kube.Lease)) error {
 		if err != nil {
 			return err
 		}
-		if lease.Spec.Holder != l.me.ID {
+		if !l.me.holds(lease) {
 			return ErrLost
 		}
 		lease.Renew(l.me.ID, duration)

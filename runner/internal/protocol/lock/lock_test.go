@@ -124,3 +124,16 @@ func TestOneOfTwoWins(t *testing.T) {
 		}
 	})
 }
+
+func TestAClonedDiskDoesNotShareTheHold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		original, _ := pair()
+		held, _, _ := take(t, original)
+		for _, clone := range []Holder{{ID: "1", Name: "clone"}, {ID: "1", Name: "first", PeerURL: "https://elsewhere:2380"}} {
+			l := New(original.store, clone)
+			if _, stolen, _ := take(t, l); stolen != nil || !errors.Is(l.Release(t.Context()), ErrLost) || held.Err() != nil {
+				t.Errorf("%+v passed for the holder", clone)
+			}
+		}
+	})
+}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 const (
@@ -42,8 +42,6 @@ type decision struct {
 	err error
 }
 
-func wait(what, advice string) decision { return decision{err: engine.Wait(what, advice)} }
-
 // decide says what to do next. What concerns this machine's own member comes
 // first, then what others left behind, then the gate.
 func decide(f facts) decision {
@@ -65,7 +63,7 @@ func decide(f facts) decision {
 	}
 	for _, m := range others {
 		if m.Name == f.name && m.Answers {
-			return decision{err: engine.Stop(
+			return decision{err: event.NameTaken.Stop(
 				fmt.Sprintf("two machines share the name %s: the other runs etcd at %s", f.name, m.Host()),
 				"give this machine a hostname of its own")}
 		}
@@ -95,9 +93,9 @@ func decideOwn(f facts, m member) (decision, bool) {
 	case m.Learner && !m.Started() && m.ID != f.disk.MemberID && (f.disk.Manifest || f.disk.Files):
 		why = "what is on this disk may belong to an earlier member"
 	case m.Started() && !f.disk.Data && (m.Answers || m.Name != f.name && m.silent < voterGrace):
-		// From here that address leads to this machine, so only a heartbeat can show a twin.
-		return wait("etcd member "+m.String()+", which had this machine's address, to be found dead",
-			"if it is alive, two machines have the same address; give this one another"), true
+		// From here that address leads to this machine, so only its API server can show a twin.
+		return decision{err: event.Wait("AddressInUse", "etcd member "+m.String()+", which had this machine's address, to be found dead",
+			"if it is alive, two machines have the same address; give this one another")}, true
 	case m.Started() && !f.disk.Data:
 		why = "this machine replaces it and does not have its data"
 	case m.Learner && m.Started() && !m.Answers && m.silent >= learnerGrace:
@@ -113,7 +111,7 @@ func decideOwn(f facts, m member) (decision, bool) {
 		return decision{}, false
 	}
 	if !f.quorumWithout(m) {
-		return wait("enough healthy etcd voters to remove "+m.String(), "bring the other control planes back"), true
+		return decision{err: event.Wait("QuorumAtRisk", "enough healthy etcd voters to remove "+m.String(), "bring the other control planes back")}, true
 	}
 	return decision{action: remove, member: m, why: why}, true
 }
@@ -144,18 +142,18 @@ func gate(others []member) error {
 	for _, m := range others {
 		switch {
 		case m.Learner:
-			return engine.Wait("etcd's learner, "+m.String()+", to be promoted or removed",
+			return event.Wait("LearnerPresent", "etcd's learner, "+m.String()+", to be promoted or removed",
 				"etcd allows one at a time; a silent one is removed, and for one that is stuck, `systemctl restart joinery` on its machine or switch that off")
 		case !m.Answers && m.hasNode:
-			return engine.Wait("etcd voter "+m.String()+" to answer", fmt.Sprintf(
+			return event.Wait("VoterDown", "etcd voter "+m.String()+" to answer", fmt.Sprintf(
 				"check that port 2379 is open to it; if that machine is gone for good, `kubectl delete node %s` lets this one go on", m.Name))
 		case !m.Answers:
-			return engine.Wait("etcd voter "+m.String()+" to answer",
+			return event.Wait("VoterDown", "etcd voter "+m.String()+" to answer",
 				"check that port 2379 is open to it; it has no Node, so it is removed if it stays silent")
 		case !m.Healthy:
-			return engine.Wait("etcd voter "+m.String()+" to become healthy", "see its log, and check it for a full disk or an alarm")
+			return event.Wait("VoterUnhealthy", "etcd voter "+m.String()+" to become healthy", "see its log, and check it for a full disk or an alarm")
 		case !m.PeerPort:
-			return engine.Wait("the peer port of etcd voter "+m.String(), "open TCP port 2380 between all control planes")
+			return event.Wait("PeerPortClosed", "the peer port of etcd voter "+m.String(), "open TCP port 2380 between all control planes")
 		}
 	}
 	return nil

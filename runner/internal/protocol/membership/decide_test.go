@@ -1,13 +1,11 @@
 package membership
 
 import (
-	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/joinery/joinery/internal/remote/etcd"
-	"github.com/joinery/joinery/runner/internal/engine"
 )
 
 const myHost = "192.0.2.9"
@@ -68,7 +66,7 @@ func TestDecide(t *testing.T) {
 
 		{"my predecessor", facts{members: of(a, b, me.dead(0))}, remove, "9"},
 		{"my predecessor, needed for quorum", facts{members: of(a, b.sick(), me.dead(0))}, refrain, "enough healthy etcd voters"},
-		{"another name at my address, with a heartbeat", facts{members: of(a, b, voter("9", "c", myHost).dead(time.Second))}, refrain, "same address"},
+		{"another name at my address, just silent", facts{members: of(a, b, voter("9", "c", myHost).dead(time.Second))}, refrain, "same address"},
 		{"another name at my address, dead", facts{members: of(a, b, voter("9", "c", myHost).dead(voterGrace))}, remove, "9"},
 		{"a live member at my address", facts{members: of(a, b, me)}, refrain, "same address"},
 
@@ -100,9 +98,6 @@ func TestDecide(t *testing.T) {
 				return
 			}
 			reason := got.err.Error()
-			if waiting, ok := errors.AsType[*engine.Waiting](got.err); ok {
-				reason += "; " + waiting.Advice
-			}
 			if !strings.Contains(reason, test.about) {
 				t.Errorf("the reason is %q, want it to mention %q", reason, test.about)
 			}

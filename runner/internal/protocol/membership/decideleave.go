@@ -1,14 +1,13 @@
 package membership
 
 import (
-	"errors"
 	"slices"
 
-	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // ErrLastVoter is the refusal to remove the member that is all there is of etcd.
-var ErrLastVoter = engine.Stop("this is the last control plane, and the cluster would end with it",
+var ErrLastVoter = event.LastControlPlane.Stop("this is the last control plane, and the cluster would end with it",
 	"add another first, or pass --destroy-cluster")
 
 // decideLeave says what a machine that is leaving does next.
@@ -39,7 +38,7 @@ func decideLeave(f facts) decision {
 func (f facts) isCondemned(m member) bool { return slices.Contains(f.condemned, m.ID) }
 
 // errAbandoned marks a wait that ends by itself, in the removal of a dead voter.
-var errAbandoned = engine.Wait("a dead etcd voter that has no Node to stay silent for 40s, so that it can be removed first", "")
+var errAbandoned = event.Wait("VoterDown", "a dead etcd voter that has no Node to stay silent for 40s, so that it can be removed first", "")
 
 // obstacle says why the other voters cannot do without this machine's.
 func (f facts) obstacle(voters []member) error {
@@ -50,16 +49,16 @@ func (f facts) obstacle(voters []member) error {
 		case !m.Answers && !m.PeerPort && !m.hasNode && f.quorumWithout(m):
 			err = errAbandoned
 		case !m.Answers:
-			return engine.Fail(cause+"voter "+m.String()+" does not answer",
+			return event.Fail("QuorumAtRisk", cause+"voter "+m.String()+" does not answer",
 				"bring it back; if it is gone for good, `kubectl delete node "+m.Name+"` and leave again")
 		case !m.Healthy:
-			return engine.Fail(cause+"voter "+m.String()+" is not healthy", "see its log, and check it for a full disk or an alarm")
+			return event.Fail("QuorumAtRisk", cause+"voter "+m.String()+" is not healthy", "see its log, and check it for a full disk or an alarm")
 		case f.isCondemned(m):
-			return engine.Fail(cause+"voter "+m.String()+" is on its way out", "let `joinery-runner leave` finish there first")
+			return event.Fail("QuorumAtRisk", cause+"voter "+m.String()+" is on its way out", "let `joinery-runner leave` finish there first")
 		}
 	}
 	if err == nil {
-		err = errors.New(cause + "it has no other voter")
+		err = event.Fail("QuorumAtRisk", cause+"it has no other voter", "")
 	}
 	return err
 }

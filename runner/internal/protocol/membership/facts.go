@@ -23,10 +23,15 @@ type Disk struct {
 	Data bool
 }
 
-// Presence is what Kubernetes knows of the machine behind a member.
+// Presence is what Kubernetes knows of the machine behind a member. No part of it may be
+// something that a worker can write, which rules out the heartbeats of Nodes: the
+// worker token is good for a kubelet's certificate in any name.
 type Presence struct {
+	// Node is true if the Node of its name has the control-plane label, which no kubelet can set or remove.
 	Node bool
-	// Heartbeat changes for as long as the machine is alive.
+	// Serving is true if an API server at its address keeps telling the cluster so.
+	Serving bool
+	// Heartbeat changes for as long as a control plane's runner is at work under its name.
 	Heartbeat string
 }
 
@@ -34,7 +39,7 @@ type Presence struct {
 type member struct {
 	etcd.Member
 	etcd.Health
-	// silent is how long it has given no sign of life: no answer and, for a voter, no heartbeat.
+	// silent is how long it has given no sign of life: no answer and, for a voter, no [Presence].
 	silent time.Duration
 	// hasNode is known only for a voter that does not answer.
 	hasNode bool

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/protocol/lock"
@@ -17,8 +18,7 @@ const (
 	// machine that keeps running into it, since a large database takes long to copy.
 	holdCap         = time.Minute
 	maxCapDoublings = 3
-	// cleanUpLimit bounds each of the two things that follow: the rollback and the release.
-	cleanUpLimit = 15 * time.Second
+	rollBackLimit   = 15 * time.Second
 
 	// callersLimit is long for members that dial ten times a second.
 	callersLimit = 5 * time.Second
@@ -32,42 +32,11 @@ const (
 )
 
 // AttemptLimit is enough for the longest Attempt.
-const AttemptLimit = holdCap<<maxCapDoublings + 2*cleanUpLimit + time.Minute
-
-// hold takes the lock, does the work, and releases it whatever happens.
-func (j *Joiner) hold(ctx context.Context, seen lock.State, work func(context.Context, *lock.Hold, []string) error) error {
-	held, hold, err := j.Lock.Take(ctx, seen)
-	if errors.Is(err, lock.ErrLost) {
-		return errLockLost
-	} else if err != nil {
-		return err
-	}
-	j.Log.InfoContext(ctx, "took the lock")
-	if seen.HolderName != "" && !seen.Mine {
-		j.Log.InfoContext(ctx, "its last holder, "+seen.HolderName+", had stopped renewing it")
-	}
-
-	err = work(held, hold, seen.Condemned)
-
-	// Also when the runner is shutting down: it saves the others a wait.
-	releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)
-	defer cancel()
-	j.Log.InfoContext(ctx, "releasing the lock")
-	releaseErr := hold.Release(releaseCtx)
-	switch {
-	case errors.Is(releaseErr, lock.ErrLost):
-		j.rest = time.Time{} // it was paused or cut off, which is no setback of its own
-		return errLockLost
-	case err != nil:
-		return err
-	default:
-		return releaseErr
-	}
-}
+const AttemptLimit = holdCap<<maxCapDoublings + rollBackLimit + lock.ReleaseLimit + time.Minute
 
 func (j *Joiner) work(held context.Context, hold *lock.Hold, condemned []string) error {
 	limit := holdCap << min(j.overruns, maxCapDoublings)
-	overrun := engine.Fail(fmt.Sprintf("this machine's etcd was not a healthy voter after %s", limit),
+	overrun := event.Fail("HoldTooLong", fmt.Sprintf("this machine's etcd was not a healthy voter after %s", limit),
 		"see `journalctl -u kubelet` and etcd's log under /var/log/pods")
 	ctx, cancel := context.WithTimeoutCause(held, limit, overrun)
 	defer cancel()
@@ -110,7 +79,7 @@ func (j *Joiner) join(ctx context.Context, f facts, d decision) error {
 			return err
 		})
 		if errors.Is(err, etcd.ErrTooSoon) {
-			return engine.Fail(err.Error(), "check TCP port 2380 between the other control planes")
+			return event.Fail("MembersNotConnected", err.Error(), "check TCP port 2380 between the other control planes")
 		} else if err != nil {
 			return err
 		}
@@ -151,7 +120,7 @@ func (j *Joiner) checkInbound(ctx context.Context, voters int) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	default:
-		return j.setback(engine.Fail(
+		return j.setback(event.Fail("PeerPortBlocked",
 			fmt.Sprintf("this machine's peer port, %s, cannot be reached by %d of %d etcd voters", j.PeerURL, voters-callers, voters),
 			"open TCP port 2380 between all control planes"))
 	}
@@ -162,9 +131,8 @@ func (j *Joiner) checkInbound(ctx context.Context, voters int) error {
 func (j *Joiner) setback(err error) error {
 	j.setbacks++
 	j.rest = time.Now().Add(min(time.Duration(j.setbacks)*restStep, maxRest))
-	if failed, ok := errors.AsType[*engine.Failed](err); ok {
-		j.restFor = engine.Alert("its next turn, because "+failed.Cause, failed.Advice)
-	}
+	failed := event.Of(err)
+	j.restFor = event.Alert(failed.Reason, "its next turn, because "+failed.Message, failed.Advice)
 	return err
 }
 
@@ -174,7 +142,7 @@ func (j *Joiner) rollBack(held context.Context, hold *lock.Hold, condemned []str
 		return
 	}
 	// Also when the runner is shutting down: nobody removes a learner that still answers.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(held), cleanUpLimit)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(held), rollBackLimit)
 	defer cancel()
 	f, d := j.consider(ctx, condemned, true)
 	if mine, _ := f.split(); d.action == remove && mine != nil && d.member.ID == mine.ID {

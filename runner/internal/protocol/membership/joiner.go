@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/remote/etcd"
-	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/protocol/lock"
 	"github.com/joinery/joinery/runner/internal/protocol/steady"
 )
@@ -19,11 +19,12 @@ type Etcd interface {
 	Probe(ctx context.Context, m etcd.Member) etcd.Health
 	AddLearner(ctx context.Context, peerURL string) (etcd.Member, error)
 	Remove(ctx context.Context, m etcd.Member) error
+	// Presence asks Kubernetes about the machine behind a member.
+	Presence(ctx context.Context, m etcd.Member) (Presence, error)
 }
 
 // Machine is the machine that joins.
 type Machine interface {
-	Disk() (Disk, error)
 	// Adopt journals that whatever etcd writes here from now on is that member's.
 	Adopt(memberID string) error
 	// CountCallers returns how many machines, up to want, connect to the peer port before ctx ends.
@@ -32,8 +33,6 @@ type Machine interface {
 	Start(ctx context.Context) error
 	// SetAside stops this machine's member and moves its data out of the way.
 	SetAside(ctx context.Context) error
-	// Presence asks Kubernetes about the machine of the given name.
-	Presence(ctx context.Context, name string) (Presence, error)
 }
 
 // Joiner joins one machine. It keeps clocks between attempts, and nothing that
@@ -44,14 +43,16 @@ type Joiner struct {
 	// RemoveDeadAfter, if set, allows the removal of any voter that has been dead that long.
 	RemoveDeadAfter time.Duration
 
-	Lock    *lock.Lock
-	Etcd    Etcd
+	Lock *lock.Lock
+	Etcd Etcd
+	Disk func() (Disk, error)
+	// Machine is needed only by Attempt.
 	Machine Machine
 	Log     *slog.Logger
 
 	// leaving makes this the eyes and hands of a [Leaver].
-	leaving  bool
-	silences map[string]*steady.Watch
+	leaving, admitted bool
+	silences          map[string]*steady.Watch
 	// overruns counts the holds that ran into their cap.
 	overruns int
 	// setbacks counts the failures that were this machine's own, and rest keeps it
@@ -63,7 +64,8 @@ type Joiner struct {
 
 // Attempt makes at most one change to etcd. It returns nil once this machine was
 // seen, under the lock, as a healthy voter that nobody has set out to remove.
-func (j *Joiner) Attempt(ctx context.Context) error {
+func (j *Joiner) Attempt(ctx context.Context) (err error) {
+	defer func() { j.admitted = err == nil }()
 	state, err := j.lookAtLock(ctx)
 	if err != nil {
 		return err
@@ -74,9 +76,12 @@ func (j *Joiner) Attempt(ctx context.Context) error {
 		_, d = j.consider(ctx, state.Condemned, false)
 	}
 	if d.action != refrain && d.action != setAside {
-		return j.hold(ctx, state, j.work)
+		if err = j.Lock.Do(ctx, state, j.Log, j.work); errors.Is(err, lock.ErrLost) {
+			j.rest = time.Time{} // it was paused or cut off, which is no setback of its own
+		}
+		return err
 	}
-	if err := j.dropLock(ctx, state); err != nil {
+	if err := j.Lock.Drop(ctx, state, j.Log); err != nil {
 		return err
 	}
 	if d.action == refrain {
@@ -89,58 +94,34 @@ func (j *Joiner) Attempt(ctx context.Context) error {
 	return errLookAgain
 }
 
+// Admitted reports whether the last Attempt succeeded, and no later Confirm has found the member gone.
+func (j *Joiner) Admitted() bool { return j.admitted }
+
 // lookAtLock returns the lock if this machine may take it.
 func (j *Joiner) lookAtLock(ctx context.Context) (lock.State, error) {
-	state, err := j.Lock.Look(ctx)
-	if err != nil {
+	state, err := j.Lock.Await(ctx)
+	if err != nil && !state.Busy {
 		j.silences = nil
-	} else if state.Busy {
-		err = engine.Wait("the lock, held by "+state.HolderName, "it is taken over once its holder has been silent for 30s")
 	}
 	return state, err
 }
 
-// dropLock releases a lock that is left from a crash or an outage: nobody waits while holding it.
-func (j *Joiner) dropLock(ctx context.Context, state lock.State) error {
-	if !state.Mine {
-		return nil
-	}
-	j.Log.InfoContext(ctx, "releasing the lock")
-	if err := j.Lock.Release(ctx); !errors.Is(err, lock.ErrLost) {
-		return err
-	}
-	return nil
-}
-
-// Standing is what Confirm finds.
-type Standing int
-
-// The standings.
-const (
-	// Unsure is a voter that is not healthy just now, or a look that failed.
-	Unsure Standing = iota
-	// Voting is a healthy voter that nobody has set out to remove.
-	Voting
-	// Out has to pass the lock and the gate again.
-	Out
-)
-
 // Confirm is the last look before a machine reports done. Its Node must exist by
 // then: a remover looks again after it condemns, so either it sees that Node or
 // this sees its record.
-func (j *Joiner) Confirm(ctx context.Context) (Standing, error) {
+func (j *Joiner) Confirm(ctx context.Context) error {
 	// The record of a member is dropped once it is gone, so the lock is read first.
 	state, err := j.Lock.Look(ctx)
 	if err != nil {
-		return Unsure, err
+		return err
 	}
 	members, err := j.members(ctx)
 	if err != nil {
-		return Unsure, err
+		return err
 	}
-	disk, err := j.Machine.Disk()
+	disk, err := j.Disk()
 	if err != nil {
-		return Unsure, err
+		return err
 	}
 	mine := slices.IndexFunc(members, func(m etcd.Member) bool {
 		// A founder's member was never adopted.
@@ -148,10 +129,11 @@ func (j *Joiner) Confirm(ctx context.Context) (Standing, error) {
 	})
 	switch {
 	case mine < 0 || members[mine].Learner || slices.Contains(state.Condemned, members[mine].ID):
-		return Out, engine.Fail("this machine's etcd member has been removed, or is about to be", "")
+		j.admitted = false
+		return event.Fail("MemberRemoved", "this machine's etcd member has been removed, or is about to be", "")
 	case !j.Etcd.Probe(ctx, members[mine]).Healthy:
-		return Unsure, errOwnUnhealthy
+		return errOwnUnhealthy
 	default:
-		return Voting, nil
+		return nil
 	}
 }

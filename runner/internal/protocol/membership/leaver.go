@@ -84,7 +84,7 @@ func (l *Leaver) Survey(ctx context.Context) (Stake, error) {
 func (l *Leaver) consider(ctx context.Context, condemned []string) (facts, decision) {
 	f, d := l.j.consider(ctx, condemned, false)
 	if errors.Is(d.err, errUnreachable) || errors.Is(d.err, ErrNoQuorum) {
-		if disk, err := l.j.Machine.Disk(); err == nil && !disk.Manifest && !disk.Files && ctx.Err() == nil {
+		if disk, err := l.j.Disk(); err == nil && !disk.Manifest && !disk.Files && ctx.Err() == nil {
 			return f, decision{action: absent}
 		}
 	}
@@ -100,7 +100,7 @@ func (l *Leaver) Attempt(ctx context.Context) error {
 	}
 	_, d := l.consider(ctx, state.Condemned)
 	if d.action == remove {
-		if err := l.j.hold(ctx, state, l.work); errors.Is(err, etcd.ErrTooSoon) {
+		if err := l.j.Lock.Do(ctx, state, l.j.Log, l.work); errors.Is(err, etcd.ErrTooSoon) {
 			// Without the lock, and so that the next hold need not be one of many.
 			return cmp.Or(engine.Sleep(ctx, connectedFor), errLookAgain)
 		} else if err != nil {
@@ -111,7 +111,7 @@ func (l *Leaver) Attempt(ctx context.Context) error {
 		}
 		return nil
 	}
-	if err := l.j.dropLock(ctx, state); err != nil {
+	if err := l.j.Lock.Drop(ctx, state, l.j.Log); err != nil {
 		return err
 	}
 	return d.err

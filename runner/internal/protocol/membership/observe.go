@@ -18,7 +18,7 @@ func (j *Joiner) consider(ctx context.Context, condemned []string, givingUp bool
 		return f, decision{err: err}
 	}
 	// After the list: a member that it shows as started has written its log by now.
-	if f.disk, err = j.Machine.Disk(); err != nil {
+	if f.disk, err = j.Disk(); err != nil {
 		return f, decision{err: err}
 	}
 	if j.leaving {
@@ -62,12 +62,12 @@ func (j *Joiner) observe(ctx context.Context) ([]member, error) {
 		}
 		var presence Presence
 		if !m.Learner && m.Started() {
-			if presence, err = j.Machine.Presence(ctx, m.Name); err != nil {
+			if presence, err = j.Etcd.Presence(ctx, m.Member); err != nil {
 				return nil, err
 			}
 		}
 		watch := j.silences[m.ID]
-		if watch == nil {
+		if watch == nil || presence.Serving {
 			watch = new(steady.Watch)
 		}
 		silences[m.ID] = watch

@@ -1,0 +1,72 @@
+package found
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
+)
+
+// joinerRights is all that Joinery adds to what the worker token may do.
+var joinerRights = map[string][]kube.Rule{
+	lock.Namespace: {
+		{Groups: []string{""}, Resources: []string{"namespaces"}, Names: []string{"kube-system"}, Verbs: []string{"get"}},
+		{Groups: []string{kube.LeaseGroup}, Resources: []string{"leases"}, Names: []string{lock.Name}, Verbs: []string{"get"}},
+	},
+	kube.NodeLeaseNamespace: {
+		{Groups: []string{kube.LeaseGroup}, Resources: []string{"leases"}, Verbs: []string{"get"}},
+	},
+	progress.Namespace: {
+		{Groups: []string{kube.LeaseGroup}, Resources: []string{"leases"}, Verbs: []string{"get", "create", "update", "delete"}},
+	},
+}
+
+// publish opens the cluster to joiners. They wait for the lock, so it comes last.
+func publish(c ops.Context, awaitRecord func(context.Context, time.Duration)) engine.Step {
+	api := c.Cluster.API
+	return engine.Step{Name: journal.Publish, Done: c.Passed(journal.Publish), Run: func(ctx context.Context) error {
+		_, uid, err := c.Cluster.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		if err := c.Journal.Update(func(s *journal.State) { s.ClusterUID = uid }); err != nil {
+			return err
+		}
+		if err := api.CreateNamespace(ctx, progress.Namespace); err != nil {
+			return err
+		}
+		for namespace, rules := range joinerRights {
+			if err := api.Grant(ctx, namespace, "joinery:joiner", ops.BootstrapGroup, rules); err != nil {
+				return err
+			}
+		}
+		// A founder has no claim on its name, so only its record shows that it is still at work.
+		awaitRecord(ctx, ops.FlushLimit)
+
+		// kubeadm copied the founder's own address into cluster-info from admin.conf.
+		info, err := api.ClusterInfo(ctx)
+		if err != nil {
+			return err
+		}
+		kubeconfig, err := kubeadm.WithServer([]byte(info.Data["kubeconfig"]), c.Plan.Endpoint)
+		if err != nil {
+			return fmt.Errorf("cluster-info: %w", err)
+		}
+		patch := kube.ConfigMap{Data: map[string]string{"kubeconfig": string(kubeconfig)}}
+		patch.Metadata.Annotate(progress.FoundedKey, "true")
+		if err := api.PatchClusterInfo(ctx, patch); err != nil {
+			return err
+		}
+		if err := lock.Publish(ctx, api); err != nil {
+			return err
+		}
+		return c.Journal.Pass(journal.Publish)
+	}}
+}

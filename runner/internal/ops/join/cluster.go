@@ -1,0 +1,81 @@
+package join
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/internal/remote/rest"
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
+	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
+	"github.com/joinery/joinery/runner/internal/protocol/lock"
+)
+
+const (
+	// patient is the poll of workers, of which thousands may be waiting for one API server.
+	patient = time.Second
+	// maxKubeletLag is how many minor versions Kubernetes lets a kubelet be behind the API server.
+	maxKubeletLag = 3
+)
+
+// awaitCluster waits for a cluster that is fully founded, and ties this machine to it.
+func awaitCluster(c ops.Context) engine.Step {
+	step := engine.Step{Name: "cluster", Poll: steps.Eager, Once: true, Run: func(ctx context.Context) error { return findCluster(ctx, c) }}
+	if !c.ControlPlane() {
+		// That spares a worker the token once its kubelet no longer needs it.
+		step.Poll, step.Done = patient, c.Passed(journal.KubeletBootstrap)
+	}
+	return step
+}
+
+func findCluster(ctx context.Context, c ops.Context) error {
+	server, uid, err := c.Cluster.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = c.Cluster.API.Lease(ctx, lock.Namespace, lock.Name)
+	switch {
+	case kube.IsNotFound(err) && c.Cluster.IsFounded(ctx, server):
+		// Somebody deleted it. The next control plane to need it makes it again.
+		err = nil
+	case kube.IsNotFound(err), rest.Code(err) == http.StatusForbidden:
+		return ops.ErrNotFounded
+	}
+	if err != nil {
+		return err
+	}
+
+	running, err := c.Cluster.API.Version(ctx)
+	if err != nil {
+		return err
+	}
+	if err := checkSkew(semver.Find(c.Plan.KubernetesVersion), semver.Find(running), c.ControlPlane()); err != nil {
+		return err
+	}
+	if err := c.Journal.Update(func(s *journal.State) { s.ClusterUID = uid }); err != nil {
+		return err
+	}
+	if c.ControlPlane() {
+		if _, err := c.Cluster.LearnPeers(ctx); err != nil {
+			return err
+		}
+	}
+	c.Host.Log.InfoContext(ctx, "found Kubernetes "+running+" at "+server)
+	return nil
+}
+
+// checkSkew refuses a node that may not join a cluster of that version.
+func checkSkew(node, cluster semver.Version, controlPlane bool) error {
+	lag := cluster.Minor - node.Minor
+	if node.SameMinor(cluster) || !controlPlane && node.Major == cluster.Major && lag > 0 && lag <= maxKubeletLag {
+		return nil
+	}
+	return event.VersionMismatch.Stop(fmt.Sprintf("this machine is Kubernetes %s and cannot join a cluster that runs %s", node, cluster),
+		"set kubernetesVersion to the cluster's version, and use a machine image that has it")
+}

@@ -1,0 +1,40 @@
+package steps
+
+import (
+	"context"
+
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/remote/kube"
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/ops"
+)
+
+// APIServer waits until this machine's own is ready.
+func APIServer(c ops.Context) engine.Step {
+	return engine.Step{Name: "api-server", Poll: Eager, Run: func(ctx context.Context) error { return awaitAPIServer(ctx, c) }}
+}
+
+func awaitAPIServer(ctx context.Context, c ops.Context) error {
+	if err := c.Host.Kubernetes.Release(); err != nil {
+		return err
+	}
+	if kube.At(c.Cluster.Kube, c.OwnAPIServer()).Ready(ctx) == nil {
+		return nil
+	}
+	if !c.Host.Network.Listening(ctx, c.Self.Address, c.Settings.APIPort) {
+		if err := c.Host.Kubelet.Nudge(ctx); err != nil {
+			return err
+		}
+	}
+	return event.Wait("APIServerNotReady", "this machine's API server to be ready", ops.APIServerAdvice)
+}
+
+// adminKubeconfig returns the path of short-lived credentials for that server, which needs no balancer.
+func adminKubeconfig(c ops.Context) (path string, err error) {
+	var user kubeadm.User
+	if user.Cert, user.Key, err = c.Cluster.CA.Mint("joinery-runner", "system:masters"); err != nil {
+		return "", err
+	}
+	return kubeadm.AdminFile, c.Host.Kubernetes.WriteKubeconfig(kubeadm.AdminFile, c.OwnAPIServer(), c.Plan.Secrets.CA.Cert, user)
+}
