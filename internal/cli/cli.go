@@ -78,10 +78,10 @@ func report(err error, stderr io.Writer) int {
 		return exitUsage
 	}
 	if problems, ok := errors.AsType[generator.Problems](err); ok {
-		fmt.Fprintln(stderr, problems)
+		tell(stderr, problems.Error())
 		return exitUsage
 	}
-	fmt.Fprintln(stderr, "joinery:", err)
+	tell(stderr, "joinery: "+err.Error())
 	if errors.As(err, &usageError{}) {
 		return exitUsage
 	}

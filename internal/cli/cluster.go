@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/joinery/joinery/internal/remote/kubeapi"
+	"github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -39,13 +39,13 @@ func loadCluster(c *cli.Context, most int) (*target, error) {
 	return t, err
 }
 
-func connectCluster(c *cli.Context, most int) (*target, *kubeapi.Client, error) {
+func openCluster(c *cli.Context, most int) (*target, *cluster.Cluster, error) {
 	t, err := loadCluster(c, most)
 	if err != nil {
 		return nil, nil, err
 	}
-	api, err := kubeapi.New(t.keys, t.spec.Endpoint)
-	return t, api, err
+	opened, err := cluster.Open(t.checked, t.file.Secrets)
+	return t, opened, err
 }
 
 // durationValue reads a flag such as 90s, 12h or 30d. It is zero only for the word never.

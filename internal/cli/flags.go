@@ -2,12 +2,9 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/joinery/joinery/generator"
 )
 
 // The flags that several commands share.
@@ -53,15 +50,4 @@ func writeJSON(w io.Writer, result any) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
-}
-
-// notef tells the user something that is not the command's result.
-func notef(c *cli.Context, format string, args ...any) {
-	fmt.Fprintf(c.App.ErrWriter, "joinery: "+format+"\n", args...)
-}
-
-func printWarnings(c *cli.Context, warnings generator.Problems) {
-	if len(warnings) > 0 {
-		fmt.Fprintln(c.App.ErrWriter, warnings)
-	}
 }

@@ -60,18 +60,7 @@ func loadSpec(c *cli.Context) (*generator.Spec, error) {
 	if err := expectArguments(c, 1, 1); err != nil {
 		return nil, err
 	}
-	source, err := readSpec(c)
-	if err != nil {
-		return nil, err
-	}
-	return parseSpec(c, source)
-}
-
-func readSpec(c *cli.Context) ([]byte, error) {
-	if c.IsSet(endpointFlag) && c.String(endpointFlag) == "" {
-		return nil, usagef(c, "--endpoint is empty")
-	}
-	return readInput(c, c.Args().First(), yamldoc.MaxSize)
+	return parseSpec(c)
 }
 
 // besideSpec reads the files that a spec names, starting from the spec's own folder.
@@ -84,8 +73,15 @@ func besideSpec(c *cli.Context) spec.ReadFile {
 	}
 }
 
-// parseSpec takes a warning for an error under --strict.
-func parseSpec(c *cli.Context, source []byte) (*generator.Spec, error) {
+// parseSpec reads the first argument. It takes a warning for an error under --strict.
+func parseSpec(c *cli.Context) (*generator.Spec, error) {
+	if c.IsSet(endpointFlag) && c.String(endpointFlag) == "" {
+		return nil, usagef(c, "--endpoint is empty")
+	}
+	source, err := readInput(c, c.Args().First(), yamldoc.MaxSize)
+	if err != nil {
+		return nil, err
+	}
 	parsed, err := generator.ParseSpec(displayName(c.Args().First()), source,
 		generator.WithEndpoint(c.String(endpointFlag)), generator.WithFiles(besideSpec(c)))
 	problems, _ := errors.AsType[generator.Problems](err)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/internal/atomicfile"
-	"github.com/joinery/joinery/internal/secrets/kubeconfig"
 )
 
 const superAdminFlag = "super-admin"
@@ -27,7 +27,7 @@ Examples:
    joinery kubeconfig cluster.yaml --lifetime 7d --endpoint 192.0.2.10:6443`,
 		Flags: clusterOptions(
 			&cli.StringFlag{Name: outFlag, Usage: "write to `FILE`, for you alone to read", DefaultText: "standard output"},
-			&cli.StringFlag{Name: lifetimeFlag, Usage: "let it work for `TIME`", Value: fmt.Sprint(kubeconfig.DefaultLifetime.Hours(), "h")},
+			&cli.StringFlag{Name: lifetimeFlag, Usage: "let it work for `TIME`", Value: "24h"},
 			&cli.BoolFlag{Name: superAdminFlag, Usage: "bypass RBAC, to repair it or to look at a cluster that is half founded", DisableDefaultText: true},
 		),
 		Action: mintKubeconfig,
@@ -43,11 +43,11 @@ func mintKubeconfig(c *cli.Context) error {
 	if c.IsSet(outFlag) && path == "" {
 		return usagef(c, "--%s is empty", outFlag)
 	}
-	t, err := loadCluster(c, 1)
+	_, opened, err := openCluster(c, 1)
 	if err != nil {
 		return err
 	}
-	admin, err := kubeconfig.Mint(t.keys, kubeconfig.Options{Endpoint: t.spec.Endpoint, Lifetime: lifetime, SuperAdmin: c.Bool(superAdminFlag)}, time.Now())
+	admin, err := opened.Kubeconfig(cluster.KubeconfigOptions{Lifetime: lifetime, SuperAdmin: c.Bool(superAdminFlag)})
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func mintKubeconfig(c *cli.Context) error {
 }
 
 // checkReplaceable keeps a slip of --out from costing the secrets, or a ~/.kube/config with other clusters in it.
-func checkReplaceable(path string, admin *kubeconfig.Admin) error {
+func checkReplaceable(path string, admin *cluster.Kubeconfig) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/joinery/joinery/internal/render/kubeadmconfig"
-	"github.com/joinery/joinery/internal/token"
+	"github.com/joinery/joinery/cluster"
+	"github.com/joinery/joinery/generator"
 )
 
 const revokeFlag = "revoke"
@@ -32,26 +32,27 @@ Examples:
 }
 
 func rotateToken(c *cli.Context) error {
-	t, api, err := connectCluster(c, 1)
+	t, opened, err := openCluster(c, 1)
 	if err != nil {
 		return err
 	}
-	rotation := token.Rotation{InFile: t.keys.WorkerToken, Settings: kubeadmconfig.WorkerToken(t.spec), Save: t.saveToken}
+	o := cluster.RotateOptions{Save: func(changed *generator.Secrets) error { return t.file.update(changed.Marshal()) }}
 	if c.IsSet(lifetimeFlag) {
 		lifetime, err := durationValue(c, lifetimeFlag, true)
 		if err != nil {
 			return err
 		}
-		rotation.Settings.TTL, rotation.Settings.Expires = &metav1.Duration{Duration: lifetime}, nil
+		o.Lifetime = &lifetime
 	}
 	if info, err := os.Stat(t.file.path); err != nil || !info.Mode().IsRegular() {
 		return usagef(c, "%s is not a file that the new token can be written to", t.file.path)
 	}
-	fresh, err := rotation.Run(c.Context, api)
+	fresh, err := opened.RotateToken(c.Context, o)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.Writer, "token %s replaces %s in %s; expires: %s\n", fresh.ID, token.ID(rotation.InFile), t.file.path, tokenExpiry(fresh))
+	old, _, _ := strings.Cut(t.keys.WorkerToken, ".")
+	fmt.Fprintf(c.App.Writer, "token %s replaces %s in %s; expires: %s\n", fresh.ID, old, t.file.path, tokenExpiry(fresh))
 
 	next := "give the pools their new userdata"
 	if t.spec.SecretsFrom.Workers != nil {
@@ -62,20 +63,8 @@ func rotateToken(c *cli.Context) error {
 		return nil
 	}
 	notef(c, "back that file up, run `joinery generate`, and %s", next)
-	if err := runRevocation(c, api, token.Revocation{InFile: t.keys.WorkerToken, Old: true}); err != nil {
+	if err := revoke(c, opened, cluster.RevokeOptions{Old: true}); err != nil {
 		return fmt.Errorf("%w; finish with `joinery token revoke --%s`", err, oldTokensFlag)
 	}
-	return nil
-}
-
-func (t *target) saveToken(workerToken string) error {
-	keys, err := t.keys.WithWorkerToken(workerToken)
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.file.path, err)
-	}
-	if err := t.file.update([]byte(keys.Text())); err != nil {
-		return err
-	}
-	t.keys = keys
 	return nil
 }

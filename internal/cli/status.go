@@ -1,15 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/internal/cli/display"
-	"github.com/joinery/joinery/internal/status"
 )
 
 const (
@@ -56,28 +56,20 @@ func matchOptions(own ...cli.Flag) []cli.Flag {
 	)...)
 }
 
-func clusterLook(c *cli.Context) (func(context.Context) status.Report, error) {
-	t, api, err := connectCluster(c, 1)
-	if err != nil {
-		return nil, err
-	}
-	options := status.Options{Ready: c.Bool(readyFlag), AllowExtra: c.Bool(allowExtraFlag)}
-	return func(ctx context.Context) status.Report { return status.Look(ctx, api, t.spec, options) }, nil
+func matchValues(c *cli.Context) cluster.Options {
+	return cluster.Options{Ready: c.Bool(readyFlag), AllowExtra: c.Bool(allowExtraFlag)}
 }
 
 func showStatus(c *cli.Context) error {
-	look, err := clusterLook(c)
+	_, opened, err := openCluster(c, 1)
 	if err != nil {
 		return err
 	}
-	report := look(c.Context)
-	if report.Reachable || c.Bool(jsonFlag) {
-		err = printReport(c, report)
+	report, err := opened.Status(c.Context, matchValues(c))
+	if err != nil && !c.Bool(jsonFlag) {
+		return err
 	}
-	if !report.Reachable {
-		return errors.New(report.Problems[0])
-	}
-	return err
+	return cmp.Or(err, printReport(c, report))
 }
 
 func awaitMatch(c *cli.Context) error {
@@ -85,7 +77,7 @@ func awaitMatch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	look, err := clusterLook(c)
+	_, opened, err := openCluster(c, 1)
 	if err != nil {
 		return err
 	}
@@ -95,14 +87,14 @@ func awaitMatch(c *cli.Context) error {
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	report := status.Wait(ctx, look, func(news string) { notef(c, "%s: %s", time.Since(began).Round(time.Second), news) })
-	if err := printReport(c, report); err != nil || report.Matches {
+	report, mismatch := opened.Wait(ctx, matchValues(c), func(line string) { notef(c, "%s: %s", time.Since(began).Round(time.Second), line) })
+	if err := printReport(c, report); err != nil || mismatch == nil {
 		return err
 	}
-	return fmt.Errorf("gave up after %s: %s", c.String(waitLimitFlag), report.Diagnosis())
+	return fmt.Errorf("gave up after %s: %w", c.String(waitLimitFlag), mismatch)
 }
 
-func printReport(c *cli.Context, report status.Report) error {
+func printReport(c *cli.Context, report cluster.Report) error {
 	if c.Bool(jsonFlag) {
 		return printJSON(c, report)
 	}

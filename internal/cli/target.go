@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,10 +9,10 @@ import (
 	"github.com/joinery/joinery/generator"
 	"github.com/joinery/joinery/internal/secrets"
 	"github.com/joinery/joinery/internal/spec"
+	"github.com/joinery/joinery/internal/unwrap"
 )
 
-// target is the cluster that a command works on. The library's types hide their
-// contents from other modules, so the spec and the secrets are read into both forms.
+// target is the cluster that a command works on. spec and keys are the insides of checked and file.
 type target struct {
 	checked *generator.Spec
 	spec    *spec.Spec
@@ -24,17 +23,11 @@ type target struct {
 // loadTarget reads the spec that the first argument names, and its secrets, which
 // are new and not saved yet if there is no file. The caller has counted the arguments.
 func loadTarget(c *cli.Context, now time.Time) (*target, error) {
-	source, err := readSpec(c)
+	checked, err := parseSpec(c)
 	if err != nil {
 		return nil, err
 	}
-	var t target
-	if t.checked, err = parseSpec(c, source); err != nil {
-		return nil, err
-	}
-	if t.spec, _ = spec.Parse(source, c.String(endpointFlag), besideSpec(c)); t.spec == nil {
-		return nil, errors.New("a file that the spec names changed while it was read; try again")
-	}
+	t := target{checked: checked, spec: unwrap.Spec(checked)}
 	path, err := secretsPath(c, t.checked)
 	if err != nil {
 		return nil, err
@@ -42,8 +35,8 @@ func loadTarget(c *cli.Context, now time.Time) (*target, error) {
 	if t.file, err = openSecrets(c, path, t.checked, now); err != nil {
 		return nil, err
 	}
-	t.keys, err = secrets.Parse(t.file.Marshal())
-	return &t, err
+	t.keys = unwrap.Secrets(t.file.Secrets)
+	return &t, nil
 }
 
 // loadExistingTarget is for commands that have no use for new secrets.

@@ -3,14 +3,14 @@ package cli
 import (
 	"fmt"
 	"math"
+	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
-	"github.com/joinery/joinery/internal/remote/kubeapi"
-	"github.com/joinery/joinery/internal/token"
+	"github.com/joinery/joinery/cluster"
 )
 
 const (
@@ -55,32 +55,32 @@ func tokenCommand() *cli.Command {
 }
 
 func listTokens(c *cli.Context) error {
-	t, api, err := connectCluster(c, 1)
+	t, opened, err := openCluster(c, 1)
 	if err != nil {
 		return err
 	}
-	tokens, err := token.List(c.Context, api, t.keys.WorkerToken)
+	tokens, err := opened.Tokens(c.Context)
 	if err != nil {
 		return err
 	}
 	for i, listed := range tokens {
 		switch {
-		case listed.State == token.Missing || i == 0 && listed.Expired:
+		case listed.State == cluster.TokenMissing || i == 0 && listed.Expired:
 			notef(c, "warning: the cluster does not accept token %s from %s; use a newer copy of that file, or run `joinery token rotate`", listed.ID, t.file.path)
-		case listed.State == token.Newer:
+		case listed.State == cluster.TokenNewer:
 			notef(c, "warning: token %s is newer than the one in %s; there is a newer copy of that file", listed.ID, t.file.path)
 		}
 	}
 	if c.Bool(jsonFlag) {
 		return printJSON(c, struct {
-			Tokens []token.Token `json:"tokens"`
+			Tokens []cluster.Token `json:"tokens"`
 		}{tokens})
 	}
 	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATE\tCREATED\tEXPIRES\tDESCRIPTION")
 	for _, listed := range tokens {
 		created, expires := "-", "-"
-		if listed.State != token.Missing {
+		if listed.State != cluster.TokenMissing {
 			created, expires = listed.Created.Format(time.RFC3339), tokenExpiry(listed)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", listed.ID, listed.State, created, expires, listed.Description)
@@ -88,7 +88,7 @@ func listTokens(c *cli.Context) error {
 	return table.Flush()
 }
 
-func tokenExpiry(t token.Token) string {
+func tokenExpiry(t cluster.Token) string {
 	switch {
 	case t.Expired:
 		return "expired"
@@ -100,32 +100,31 @@ func tokenExpiry(t token.Token) string {
 }
 
 func revokeTokens(c *cli.Context) error {
-	revocation := token.Revocation{Old: c.Bool(oldTokensFlag), Force: c.Bool(forceRevokeFlag)}
+	o := cluster.RevokeOptions{Old: c.Bool(oldTokensFlag), Force: c.Bool(forceRevokeFlag)}
 	for i, arg := range c.Args().Tail() {
+		id, _, _ := strings.Cut(arg, ".")
 		// It may be a whole token, or most of one, so it is never repeated.
-		if !bootstraputil.IsValidBootstrapTokenID(token.ID(arg)) {
+		if !bootstraputil.IsValidBootstrapTokenID(id) {
 			return usagef(c, "argument %d is not a token's ID, which is the six letters and digits before its dot", i+2)
 		}
-		revocation.IDs = append(revocation.IDs, token.ID(arg))
+		o.IDs = append(o.IDs, id)
 	}
-	if c.NArg() == 1 && !revocation.Old {
+	if c.NArg() == 1 && !o.Old {
 		return usagef(c, "name the tokens to revoke, by ID or with --%s", oldTokensFlag)
 	}
-	t, api, err := connectCluster(c, math.MaxInt)
+	_, opened, err := openCluster(c, math.MaxInt)
 	if err != nil {
 		return err
 	}
-	revocation.InFile = t.keys.WorkerToken
-	return runRevocation(c, api, revocation)
+	return revoke(c, opened, o)
 }
 
-func runRevocation(c *cli.Context, api *kubeapi.Client, revocation token.Revocation) error {
-	count := 0
-	err := revocation.Run(c.Context, api, func(id string) {
-		count++
+func revoke(c *cli.Context, opened *cluster.Cluster, o cluster.RevokeOptions) error {
+	revoked, err := opened.RevokeTokens(c.Context, o)
+	for _, id := range revoked {
 		fmt.Fprintln(c.App.Writer, "revoked token", id)
-	})
-	if err == nil && count == 0 {
+	}
+	if err == nil && len(revoked) == 0 {
 		notef(c, "the cluster has no old tokens")
 	}
 	return err

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/internal/secrets"
-	"github.com/joinery/joinery/internal/token"
 )
 
 func (s *apiServer) keys() *secrets.Secrets {
@@ -24,11 +24,11 @@ func (s *apiServer) keys() *secrets.Secrets {
 	return keys
 }
 
-func (s *apiServer) listed() []token.Token {
+func (s *apiServer) listed() []cluster.Token {
 	s.t.Helper()
 	output := s.expect(0, "{", "token list", "--json")
 	_, afterWarnings, _ := strings.Cut(output, "{")
-	var list struct{ Tokens []token.Token }
+	var list struct{ Tokens []cluster.Token }
 	s.must(json.Unmarshal([]byte("{"+afterWarnings), &list))
 	return list.Tokens
 }
@@ -66,7 +66,7 @@ func TestRotationInterruptedAtEveryPoint(t *testing.T) {
 			}
 			s.expect(1, "the API at", "token rotate", "--revoke")
 			s.intercept = nil
-			if listed := s.listed()[0]; listed.State != token.Current {
+			if listed := s.listed()[0]; listed.State != cluster.TokenCurrent {
 				t.Fatalf("the file's token is %s", listed.State)
 			}
 
@@ -131,7 +131,7 @@ func TestRevocationGuards(t *testing.T) {
 	s.expect(2, "name the tokens", "token revoke")
 	s.expect(2, "argument 2 is not a token's ID", "token revoke", "users00123456789abcdef")
 	s.expect(1, "no token typo00", "token revoke", "users0", "typo00")
-	s.expect(1, "is the token in the secrets file", "token revoke", "users0", token.ID(s.keys().WorkerToken))
+	s.expect(1, "is the token in the secrets file", "token revoke", "users0", s.keys().WorkerToken[:6])
 	s.assertStates("current other")
 	s.expect(0, "revoked token users0", "token revoke", "users0.0123456789abcdef")
 	s.assertStates("current")

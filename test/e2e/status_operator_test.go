@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/joinery/joinery/internal/status"
+	clusterapi "github.com/joinery/joinery/cluster"
 )
 
 // answer is how a command of the operator's ended.
@@ -57,7 +57,7 @@ func (c *cluster) assertAnswer(a answer, code int, patterns ...string) {
 	}
 }
 
-func (c *cluster) statusReport() (report status.Report) {
+func (c *cluster) statusReport() (report clusterapi.Report) {
 	c.t.Helper()
 	a := c.ask("status", "--json")
 	if err := json.Unmarshal([]byte(a.stdout), &report); err != nil {

@@ -15,8 +15,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	clusterapi "github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/internal/node/progress"
-	"github.com/joinery/joinery/internal/status"
 	"github.com/joinery/joinery/test/internal/userdata"
 )
 
@@ -102,7 +102,7 @@ func (c *cluster) assertStatusSays(problems map[string]string) {
 	c.await(time.Minute, func(context.Context) error {
 		report := c.statusReport()
 		for name, text := range problems {
-			if !slices.ContainsFunc(report.Machines, func(m status.Machine) bool {
+			if !slices.ContainsFunc(report.Machines, func(m clusterapi.Machine) bool {
 				return m.Name == name && strings.Contains(m.Problem, text) && (text == "") == (m.Problem == "")
 			}) {
 				c.sleep(time.Second)

@@ -170,10 +170,7 @@ func (c *Client) Probe(ctx context.Context, m Member) Health {
 	var health Health
 	if status, err := c.status(ctx, m.Host()); err == nil && status.Header.MemberID == m.ID {
 		health.Answers = true
-		var reply struct {
-			Health string `json:"health"`
-		}
-		health.Healthy = !m.Learner && c.call(ctx, m.Host(), "/health", nil, &reply) == nil && reply.Health == "true"
+		health.Healthy = !m.Learner && c.healthy(ctx, m.Host())
 	}
 	health.PeerPort = <-peerPort
 	return health

@@ -30,9 +30,15 @@ const (
 // Client speaks to one cluster. Its errors are fit to print.
 type Client struct {
 	endpoint          string
-	admin, superAdmin *rest.RESTClient
+	admin, superAdmin login
 	// ahead is how far the API server's clock was ahead of this machine's, at its last reply.
 	ahead atomic.Int64
+}
+
+// login is one identity.
+type login struct {
+	*rest.RESTClient
+	config *rest.Config
 }
 
 // New makes no request.
@@ -45,14 +51,14 @@ func New(keys *secrets.Secrets, endpoint string) (c *Client, err error) {
 	return c, err
 }
 
-func (c *Client) login(keys *secrets.Secrets, superAdmin bool) (*rest.RESTClient, error) {
+func (c *Client) login(keys *secrets.Secrets, superAdmin bool) (login, error) {
 	admin, err := kubeconfig.Mint(keys, kubeconfig.Options{Endpoint: c.endpoint, Lifetime: lifetime, SuperAdmin: superAdmin}, time.Now())
 	if err != nil {
-		return nil, err
+		return login{}, err
 	}
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme)); err != nil {
-		return nil, err
+		return login{}, err
 	}
 	config := admin.REST()
 	config.GroupVersion = &corev1.SchemeGroupVersion
@@ -62,7 +68,8 @@ func (c *Client) login(keys *secrets.Secrets, superAdmin bool) (*rest.RESTClient
 	// Requests go one at a time, so they need no limiter.
 	config.Timeout, config.QPS = requestTimeout, -1
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, &c.ahead} })
-	return rest.RESTClientFor(config)
+	client, err := rest.RESTClientFor(config)
+	return login{client, config}, err
 }
 
 // Now is the time by the API server's clock, to within a second, once it has answered.

@@ -1,4 +1,4 @@
-package status
+package cluster
 
 import (
 	"fmt"
@@ -8,22 +8,22 @@ import (
 	"github.com/joinery/joinery/internal/spec"
 )
 
-// tally is a group while it is being counted.
-type tally struct {
+// group is a Group while it is being counted.
+type group struct {
 	Group
 	hosts []spec.Machine
 }
 
-// tallies returns the control planes, then the pools. Pools that share a Node which
+// newGroups returns the control planes, then the pools. Pools that share a Node which
 // could be in either are counted as one, rather than by a guess.
-func tallies(s *spec.Spec, machines []Machine) []*tally {
-	all := []*tally{{Group{Role: controlPlane, Want: s.ControlPlane.Count}, s.ControlPlane.Hosts}}
+func newGroups(s *spec.Spec, machines []Machine) []*group {
+	all := []*group{{Group{Role: controlPlane, Want: s.ControlPlane.Count}, s.ControlPlane.Hosts}}
 	for _, pool := range s.Workers {
-		all = append(all, &tally{Group{Role: worker, Pools: []string{pool.Name}, Want: pool.Count}, pool.Hosts})
+		all = append(all, &group{Group{Role: worker, Pools: []string{pool.Name}, Want: pool.Count}, pool.Hosts})
 	}
 	for _, m := range machines {
-		var first *tally
-		all = slices.DeleteFunc(all, func(t *tally) bool {
+		var first *group
+		all = slices.DeleteFunc(all, func(t *group) bool {
 			if !t.holds(m) {
 				return false
 			}
@@ -38,11 +38,11 @@ func tallies(s *spec.Spec, machines []Machine) []*tally {
 	return all
 }
 
-func (t *tally) holds(m Machine) bool {
+func (t *group) holds(m Machine) bool {
 	return m.Role == t.Role && (m.Role == controlPlane || slices.ContainsFunc(m.pools, func(pool string) bool { return slices.Contains(t.Pools, pool) }))
 }
 
-func (t *tally) count(machines []Machine) {
+func (t *group) count(machines []Machine) {
 	nodes := slices.DeleteFunc(slices.Clone(machines), func(m Machine) bool { return m.Node == nil || !t.holds(m) })
 	t.Nodes = len(nodes)
 	for _, m := range nodes {
@@ -65,7 +65,7 @@ func (t *tally) count(machines []Machine) {
 
 // problem says how the group differs from the spec, or nothing. explained is the
 // number of its machines that are at least trying.
-func (t *tally) problem(explained int, o Options) string {
+func (t *group) problem(explained int, o Options) problem {
 	var parts []string
 	if len(t.MissingHosts) > 0 {
 		parts = append(parts, "no Node for "+some(t.MissingHosts))
@@ -76,8 +76,14 @@ func (t *tally) problem(explained int, o Options) string {
 	if extra := t.Nodes - t.Want; extra > 0 && !o.AllowExtra {
 		parts = append(parts, fmt.Sprintf("%d more than the spec has; delete Nodes that are gone, change the count, or pass --allow-extra", extra))
 	}
-	if len(parts) == 0 && t.Have >= t.Want {
-		return ""
+	text := strings.Join(append([]string{t.summary()}, parts...), "; ")
+	switch {
+	case t.Have < t.Want:
+		return problem{tooFewNodes, text}
+	case len(t.MissingHosts) > 0:
+		return problem{hostMissing, text}
+	case len(parts) > 0:
+		return problem{tooManyNodes, text}
 	}
-	return strings.Join(append([]string{t.String()}, parts...), "; ")
+	return problem{}
 }

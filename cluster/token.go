@@ -1,9 +1,4 @@
-// Package token lists, rotates and revokes the worker token.
-//
-// Whatever is interrupted, the token in the secrets file works: a new one is in the
-// cluster before it is in the file, and an old one is revoked only after that. What
-// a later run must know is kept on the tokens' Secrets, so the file needs no new field.
-package token
+package cluster
 
 import (
 	"cmp"
@@ -18,7 +13,6 @@ import (
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
 	"github.com/joinery/joinery/internal/node/progress"
-	"github.com/joinery/joinery/internal/remote/kubeapi"
 )
 
 const (
@@ -28,46 +22,46 @@ const (
 	unfinishedKey = "joinery.io/unfinished"
 )
 
-// State is how a token stands to the secrets file.
-type State string
+// TokenState is how a token stands to the secrets file.
+type TokenState string
 
 // The states.
 const (
-	// Current is the file's token, and Missing the same if the cluster does not have it.
-	Current State = "current"
-	Missing State = "missing"
-	// Old was replaced by a rotation.
-	Old State = "old"
-	// Newer is from a rotation that this copy of the file has not had.
-	Newer State = "newer"
-	// Unfinished is from a rotation that was interrupted. The next one takes it up.
-	Unfinished State = "unfinished"
-	// Other is any other bootstrap token.
-	Other State = "other"
+	// TokenCurrent is the file's token, and TokenMissing the same if the cluster does not have it.
+	TokenCurrent TokenState = "current"
+	TokenMissing TokenState = "missing"
+	// TokenOld was replaced by a rotation.
+	TokenOld TokenState = "old"
+	// TokenNewer is from a rotation that this copy of the file has not had.
+	TokenNewer TokenState = "newer"
+	// TokenUnfinished is from a rotation that was interrupted. The next one takes it up.
+	TokenUnfinished TokenState = "unfinished"
+	// TokenOther is any other bootstrap token.
+	TokenOther TokenState = "other"
 )
 
 // Token is a bootstrap token without its secret half. Its JSON form is a promise to scripts.
 type Token struct {
-	ID      string    `json:"id"`
-	State   State     `json:"state"`
-	Created time.Time `json:"created,omitzero"`
+	ID      string     `json:"id"`
+	State   TokenState `json:"state"`
+	Created time.Time  `json:"created,omitzero"`
 	// Expires is zero for never.
 	Expires     time.Time `json:"expires,omitzero"`
 	Expired     bool      `json:"expired"`
 	Description string    `json:"description,omitempty"`
 }
 
-// entry is a token with what must not be printed.
-type entry struct {
+// tokenSecret is a token with what must not be printed.
+type tokenSecret struct {
 	Token
 	secret *corev1.Secret
 }
 
-func (e entry) value() string {
+func (e tokenSecret) value() string {
 	return bootstraputil.TokenFromIDAndSecret(string(e.secret.Data[bootstrapapi.BootstrapTokenIDKey]), string(e.secret.Data[bootstrapapi.BootstrapTokenSecretKey]))
 }
 
-func (e entry) generation() (number int, ok bool) {
+func (e tokenSecret) generation() (number int, ok bool) {
 	if e.secret == nil {
 		return 0, false
 	}
@@ -75,15 +69,9 @@ func (e entry) generation() (number int, ok bool) {
 	return number, err == nil
 }
 
-// ID returns the public half of a token.
-func ID(token string) string {
-	id, _, _ := strings.Cut(token, ".")
-	return id
-}
-
-// List returns the file's token, then the cluster's others, newest first.
-func List(ctx context.Context, api *kubeapi.Client, inFile string) ([]Token, error) {
-	entries, err := read(ctx, api, inFile)
+// Tokens returns the token of the secrets, then the cluster's other bootstrap tokens, newest first.
+func (c *Cluster) Tokens(ctx context.Context) ([]Token, error) {
+	entries, err := c.readTokens(ctx)
 	var tokens []Token
 	for _, e := range entries {
 		tokens = append(tokens, e.Token)
@@ -91,23 +79,29 @@ func List(ctx context.Context, api *kubeapi.Client, inFile string) ([]Token, err
 	return tokens, err
 }
 
-func read(ctx context.Context, api *kubeapi.Client, inFile string) ([]entry, error) {
-	secrets, err := api.Tokens(ctx)
+func (c *Cluster) readTokens(ctx context.Context) ([]tokenSecret, error) {
+	found, err := c.api.Tokens(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return classify(secrets, inFile, api.Now()), nil
+	return classify(found, c.keys.WorkerToken, c.api.Now()), nil
+}
+
+// tokenID returns the public half of a token.
+func tokenID(token string) string {
+	id, _, _ := strings.Cut(token, ".")
+	return id
 }
 
 // classify puts the file's token first.
-func classify(secrets []corev1.Secret, inFile string, now time.Time) []entry {
-	current := entry{Token: Token{ID: ID(inFile), State: Missing}}
-	var others []entry
+func classify(secrets []corev1.Secret, inFile string, now time.Time) []tokenSecret {
+	current := tokenSecret{Token: Token{ID: tokenID(inFile), State: TokenMissing}}
+	var others []tokenSecret
 	for i := range secrets {
-		switch e := newEntry(&secrets[i], now); {
+		switch e := newTokenSecret(&secrets[i], now); {
 		case !strings.HasPrefix(e.secret.Name, bootstrapapi.BootstrapTokenSecretPrefix): // the API server ignores it
 		case e.ID == current.ID && e.value() == inFile:
-			current, current.State = e, Current
+			current, current.State = e, TokenCurrent
 		default:
 			others = append(others, e)
 		}
@@ -120,21 +114,21 @@ func classify(secrets []corev1.Secret, inFile string, now time.Time) []entry {
 		switch {
 		case !isWorkers:
 		case known && generation <= own:
-			others[i].State = Old
+			others[i].State = TokenOld
 		case generation == newest && e.secret.Annotations[unfinishedKey] != "":
-			others[i].State = Unfinished
+			others[i].State = TokenUnfinished
 		case known:
-			others[i].State = Newer
+			others[i].State = TokenNewer
 		}
 	}
-	slices.SortFunc(others, func(a, b entry) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
-	return append([]entry{current}, others...)
+	slices.SortFunc(others, func(a, b tokenSecret) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+	return append([]tokenSecret{current}, others...)
 }
 
-func newEntry(secret *corev1.Secret, now time.Time) entry {
-	e := entry{secret: secret, Token: Token{
+func newTokenSecret(secret *corev1.Secret, now time.Time) tokenSecret {
+	e := tokenSecret{secret: secret, Token: Token{
 		ID:          strings.TrimPrefix(secret.Name, bootstrapapi.BootstrapTokenSecretPrefix),
-		State:       Other,
+		State:       TokenOther,
 		Created:     secret.CreationTimestamp.UTC(),
 		Description: progress.Clean(string(secret.Data[bootstrapapi.BootstrapTokenDescriptionKey])),
 	}}
@@ -146,7 +140,7 @@ func newEntry(secret *corev1.Secret, now time.Time) entry {
 	return e
 }
 
-func newestGeneration(entries []entry) (newest int) {
+func newestGeneration(entries []tokenSecret) (newest int) {
 	for _, e := range entries {
 		generation, _ := e.generation()
 		newest = max(newest, generation)

@@ -1,5 +1,4 @@
-// Package status compares a cluster with its spec, and explains the difference.
-package status
+package cluster
 
 import (
 	"fmt"
@@ -23,12 +22,16 @@ type Report struct {
 	// Reachable is false if the last look failed. The rest is then from an earlier one, if any.
 	Reachable bool `json:"reachable"`
 	// Version is the API server's.
-	Version  string    `json:"version,omitempty"`
-	Lock     *Lock     `json:"lock,omitempty"`
+	Version string `json:"version,omitempty"`
+	Lock    *Lock  `json:"lock,omitempty"`
+	// Etcd is nil if the API could not be reached.
+	Etcd     *Etcd     `json:"etcd,omitempty"`
 	Groups   []Group   `json:"groups"`
 	Machines []Machine `json:"machines"`
 	// Problems are what keeps the cluster from matching.
 	Problems []string `json:"problems"`
+	// Reasons has a code for each of the Problems, in their order, such as TooFewNodes.
+	Reasons  []string `json:"reasons"`
 	Warnings []string `json:"warnings"`
 }
 
@@ -37,6 +40,23 @@ type Lock struct {
 	Holder string `json:"holder"`
 	// Expired means that the holder has stopped renewing it, and the next joiner will take it over.
 	Expired bool `json:"expired"`
+}
+
+// Etcd is the members of a stacked etcd. Both lists are empty if no control plane could be asked.
+type Etcd struct {
+	// External means that etcd is not on the control planes, and was not looked at.
+	External bool     `json:"external"`
+	Voters   []Member `json:"voters"`
+	Learners []Member `json:"learners"`
+}
+
+// Member is an entry in etcd's list.
+type Member struct {
+	// Name is empty until the member has started.
+	Name    string `json:"name,omitempty"`
+	Address string `json:"address"`
+	// Healthy means that it answered just now, with a quorum and no alarm. It is never true of a learner.
+	Healthy bool `json:"healthy"`
 }
 
 // Group is the control planes, or a pool.
@@ -52,7 +72,7 @@ type Group struct {
 	MissingHosts []string `json:"missingHosts,omitempty"`
 }
 
-func (g Group) String() string {
+func (g Group) summary() string {
 	name := g.Role
 	if len(g.Pools) > 0 {
 		name = strings.Join(g.Pools, "+")
@@ -64,7 +84,8 @@ func (g Group) String() string {
 type Machine struct {
 	Name    string `json:"name"`
 	Address string `json:"address,omitempty"`
-	Role    string `json:"role"`
+	// Role is control-plane or worker. It is what the machine claims, and is proved only if there is no Problem.
+	Role string `json:"role"`
 	// Pool is empty if it is not known.
 	Pool string `json:"pool,omitempty"`
 	// Node is nil until the machine has registered.
@@ -73,6 +94,8 @@ type Machine struct {
 	Runner *Runner `json:"runner,omitempty"`
 	// Problem says why the machine does not count towards its group, and is empty if it does.
 	Problem string `json:"problem,omitempty"`
+	// Reason is the Problem as a code, such as RunnerStopped.
+	Reason string `json:"reason,omitempty"`
 
 	// pools are those that a worker may belong to.
 	pools []string
@@ -89,17 +112,34 @@ type Node struct {
 
 // Runner is what a machine's runner says.
 type Runner struct {
-	event.Event
-	LastError event.Event `json:"lastError,omitzero"`
+	// State is running, stalled, stopped or done.
+	State string `json:"state"`
+	Event
+	// LastError is the last failed attempt of a run that is not done.
+	LastError Event `json:"lastError,omitzero"`
 	// AgeSeconds is how long ago it said so.
 	AgeSeconds int `json:"ageSeconds"`
 }
 
-// Summary is the groups' counts on one line.
-func (r Report) Summary() string {
+// Event is something that happened in one of a runner's steps.
+type Event struct {
+	Step    string `json:"step,omitempty"`
+	Message string `json:"message,omitempty"`
+	Advice  string `json:"advice,omitempty"`
+	// Kind is started, waiting or failed, and Reason the cause as a code. Either may be empty.
+	Kind   string `json:"kind,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+func newEvent(e event.Event) Event {
+	return Event{Step: e.Step, Message: e.Message, Advice: e.Advice, Kind: string(e.Kind), Reason: string(e.Reason)}
+}
+
+// summary is the groups' counts on one line.
+func (r Report) summary() string {
 	var counts []string
 	for _, group := range r.Groups {
-		counts = append(counts, group.String())
+		counts = append(counts, group.summary())
 	}
 	return strings.Join(counts, ", ")
 }

@@ -1,4 +1,4 @@
-package status
+package cluster
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/joinery/joinery/internal/spec"
 )
 
-// forgetAfter is when a machine without a Node stops being news.
+// forgetAfter is when a machine without a Node is left out.
 const forgetAfter = time.Hour
 
 // Options say what it takes to match.
@@ -22,10 +22,10 @@ type Options struct {
 }
 
 func newReport(s *spec.Spec) Report {
-	return Report{Cluster: s.Name, Endpoint: s.Endpoint, Groups: []Group{}, Machines: []Machine{}, Problems: []string{}, Warnings: []string{}}
+	return Report{Cluster: s.Name, Endpoint: s.Endpoint, Groups: []Group{}, Machines: []Machine{}, Problems: []string{}, Reasons: []string{}, Warnings: []string{}}
 }
 
-// compare decides by Nodes alone. A record without one can explain what is missing,
+// compare counts only machines that have a Node. A record without one can explain what is missing,
 // but cannot hold a cluster back: its machine may have been replaced long ago.
 func compare(s *spec.Spec, f facts, o Options) Report {
 	r := newReport(s)
@@ -34,25 +34,30 @@ func compare(s *spec.Spec, f facts, o Options) Report {
 		r.Lock = &Lock{Holder: progress.Clean(cmp.Or(f.lock.Annotations[progress.LockHolderKey], *holder)), Expired: f.expired(f.lock)}
 	}
 	if !f.founded && f.lock.Name == "" {
-		r.Problems = append(r.Problems, "the first control plane has not finished founding the cluster")
+		r.addProblem(notFounded, "the first control plane has not finished founding the cluster")
 	}
 	r.checkVersions(s.KubernetesVersion)
 
-	groups := tallies(s, r.Machines)
+	groups := newGroups(s, r.Machines)
 	for _, t := range groups {
 		t.count(r.Machines)
 		r.addGroup(t, o)
 	}
-	r.addStrays(groups, o)
+	r.addUnlisted(groups, o)
+	r.addEtcd(f, s.ExternalEtcd())
 	r.Matches = len(r.Problems) == 0
 	return r
 }
 
 func machines(s *spec.Spec, f facts, o Options) []Machine {
 	all := []Machine{}
-	for _, seen := range f.sightings() {
+	for _, seen := range f.observations() {
 		m := seen.machine()
-		m.Problem = seen.problem(s.KubernetesVersion, o)
+		p := seen.problem(s.KubernetesVersion, o)
+		if p.reason == "" && m.Role == controlPlane {
+			p = f.controlPlaneProblem(m.Name, s.ExternalEtcd())
+		}
+		m.Problem, m.Reason = p.text, p.reason
 		if m.Pool != "" {
 			m.pools = []string{m.Pool}
 		} else if m.Role == worker {
@@ -68,14 +73,14 @@ func machines(s *spec.Spec, f facts, o Options) []Machine {
 	return all
 }
 
-func (m Machine) isOldNews() bool {
+func (m Machine) isStale() bool {
 	return m.Node == nil && m.Runner.AgeSeconds > int(forgetAfter.Seconds())
 }
 
-func (r *Report) addGroup(t *tally, o Options) {
+func (r *Report) addGroup(t *group, o Options) {
 	r.Groups = append(r.Groups, t.Group)
 	if t.Have >= t.Want {
-		r.Machines = slices.DeleteFunc(r.Machines, func(m Machine) bool { return t.holds(m) && m.isOldNews() })
+		r.Machines = slices.DeleteFunc(r.Machines, func(m Machine) bool { return t.holds(m) && m.isStale() })
 	}
 	heard := 0
 	for _, m := range r.Machines {
@@ -83,36 +88,36 @@ func (r *Report) addGroup(t *tally, o Options) {
 			heard++
 		}
 	}
-	if problem := t.problem(heard, o); problem != "" {
-		r.Problems = append(r.Problems, problem)
+	if p := t.problem(heard, o); p.reason != "" {
+		r.addProblem(p.reason, p.text)
 	}
 	if len(t.Pools) > 1 {
 		r.Warnings = append(r.Warnings, "the pools "+some(t.Pools)+" are counted together: some Nodes have no record of their pool, and labels and taints do not tell")
 	}
 }
 
-func (r *Report) addStrays(groups []*tally, o Options) {
+func (r *Report) addUnlisted(groups []*group, o Options) {
 	var names []string
 	r.Machines = slices.DeleteFunc(r.Machines, func(m Machine) bool {
-		isStray := !slices.ContainsFunc(groups, func(t *tally) bool { return t.holds(m) })
-		if isStray && m.Node != nil {
+		unlisted := !slices.ContainsFunc(groups, func(t *group) bool { return t.holds(m) })
+		if unlisted && m.Node != nil {
 			names = append(names, m.Name)
 		}
-		return isStray && m.isOldNews()
+		return unlisted && m.isStale()
 	})
 	switch text := "in no pool of the spec: " + some(names); {
 	case len(names) == 0:
 	case o.AllowExtra:
 		r.Warnings = append(r.Warnings, text)
 	default:
-		r.Problems = append(r.Problems, text+"; add their pool, delete them, or pass --allow-extra")
+		r.addProblem(notInSpec, text+"; add their pool, delete them, or pass --allow-extra")
 	}
 }
 
 func (r *Report) checkVersions(want string) {
 	switch text := fmt.Sprintf("the API server is %s, but the spec asks for %s", r.Version, want); driftOf(r.Version, want) {
 	case minorDrift:
-		r.Problems = append(r.Problems, text)
+		r.addProblem(versionMismatch, text)
 	case patchDrift:
 		r.Warnings = append(r.Warnings, text)
 	}

@@ -1,4 +1,4 @@
-package status
+package cluster
 
 import (
 	"context"
@@ -12,7 +12,6 @@ import (
 
 	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/remote/kubeapi"
-	"github.com/joinery/joinery/internal/spec"
 )
 
 // facts are one look at a cluster.
@@ -25,17 +24,23 @@ type facts struct {
 	nodes   []corev1.Node
 	// leases are the runners' records and their claims on names.
 	leases []coordinationv1.Lease
+	// probes has an entry for each Node that claims to be a control plane.
+	probes map[string]*probe
 }
 
-// Look compares the cluster with the spec, once.
-func Look(ctx context.Context, api *kubeapi.Client, s *spec.Spec, o Options) Report {
-	f, err := observe(ctx, api)
-	if err != nil {
-		report := newReport(s)
-		report.Problems = []string{err.Error()}
-		return report
+// Status compares the cluster with the spec, once. It fails only if it cannot look, and
+// the report then says so too. Whether the cluster matches is in the report.
+func (c *Cluster) Status(ctx context.Context, o Options) (Report, error) {
+	f, err := observe(ctx, c.api)
+	if err == nil {
+		f.probes, err = c.probeControlPlanes(ctx, f.observations())
 	}
-	return compare(s, f, o)
+	if err != nil {
+		report := newReport(c.spec)
+		report.addProblem(apiUnreachable, err.Error())
+		return report, err
+	}
+	return compare(c.spec, f, o), nil
 }
 
 func observe(ctx context.Context, api *kubeapi.Client) (f facts, err error) {

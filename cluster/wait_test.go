@@ -1,4 +1,4 @@
-package status
+package cluster
 
 import (
 	"context"
@@ -36,7 +36,7 @@ func TestWait(t *testing.T) {
 				defer cancel()
 				var told []string
 				looked := 0
-				report := Wait(ctx, func(ctx context.Context) Report {
+				report := poll(ctx, func(ctx context.Context) Report {
 					look := test.looks[min(looked, len(test.looks)-1)]
 					if looked++; slices.Equal(look.Problems, hangs.Problems) {
 						<-ctx.Done()

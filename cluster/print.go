@@ -1,4 +1,4 @@
-package status
+package cluster
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // The colours.
@@ -29,8 +31,11 @@ func (r Report) Print(w io.Writer, colour bool) error {
 		line("", r.table())
 	}
 	if len(r.Groups) > 0 {
-		line("", r.Summary())
+		line("", r.summary())
 		line("", r.lockLine())
+	}
+	if r.Etcd != nil {
+		line("", r.Etcd.summary())
 	}
 	for _, warning := range r.Warnings {
 		line(yellow, "warning: "+warning)
@@ -84,6 +89,22 @@ func (r Report) lockLine() string {
 	}
 }
 
+func (e Etcd) summary() string {
+	switch {
+	case e.External:
+		return "etcd: external, and not looked at"
+	case len(e.Voters) == 0:
+		return "etcd: not known"
+	}
+	healthy := 0
+	for _, voter := range e.Voters {
+		if voter.Healthy {
+			healthy++
+		}
+	}
+	return fmt.Sprintf("etcd: %d of %d voters healthy, %s", healthy, len(e.Voters), english.Plural(len(e.Learners), "learner", ""))
+}
+
 // causes has one line for each problem that machines have, however many share it.
 func (r Report) causes() (lines []string) {
 	names := map[string][]string{}
@@ -102,10 +123,10 @@ func (r Report) causes() (lines []string) {
 	return lines
 }
 
-// Diagnosis is the first problem of a cluster that does not match, and the first cause that a machine gives.
-func (r Report) Diagnosis() string {
+// diagnosis is the first problem of a cluster that does not match, and the first cause that a machine gives.
+func (r Report) diagnosis() string {
 	if causes := r.causes(); r.Reachable && len(causes) > 0 {
-		return r.Summary() + "; " + causes[0]
+		return r.summary() + "; " + causes[0]
 	}
 	return r.Problems[0]
 }
