@@ -28,9 +28,23 @@ func newWorld() *world {
 	w := &world{facts: facts{now: now, version: "v1.34.3", founded: true}}
 	w.Spec = spec.Spec{Name: "demo", KubernetesVersion: "1.34.3", Workers: []spec.Pool{{Name: "general", Count: 1}}}
 	w.ControlPlane.Count = 1
-	w.node("cp1", "node-role.kubernetes.io/control-plane").Annotations = said("cp1", "", "done", nil)
+	w.node("cp1", controlPlaneLabel).Annotations = said("cp1", "", "done", nil)
 	w.node("w1").Annotations = said("w1", "general", "done", nil)
+	w.alive("cp1")
 	return w
+}
+
+func (w *world) compare(t *testing.T) (report Report, printed string) {
+	t.Helper()
+	report = compare(&w.Spec, w.facts, w.Options)
+	var out strings.Builder
+	if err := report.Print(&out, false); err != nil {
+		t.Fatal(err)
+	}
+	if len(report.Reasons) != len(report.Problems) || slices.ContainsFunc(report.Machines, func(m Machine) bool { return (m.Reason == "") != (m.Problem == "") }) {
+		t.Errorf("problems and reasons do not pair up in %+v", report)
+	}
+	return report, out.String()
 }
 
 func written(name string, ago time.Duration) metav1.ObjectMeta {
@@ -58,8 +72,8 @@ func set(keys ...string) map[string]string {
 	return labels
 }
 
-func said(name, pool, state string, change func(*progress.Record)) map[string]string {
-	r := progress.Record{ID: "disk-" + name, BootID: "boot-" + name, Name: name, Pool: pool, State: state, Event: event.Event{Step: "step", Message: "message"}}
+func said(name, pool string, state event.State, change func(*progress.Record)) map[string]string {
+	r := progress.Record{ID: "disk-" + name, BootID: "boot-" + name, Name: name, Pool: pool, Event: event.Event{State: state, Step: "step", Message: "message"}}
 	if change != nil {
 		change(&r)
 	}
@@ -112,6 +126,12 @@ func TestCompare(t *testing.T) {
 		}, false, []string{"general: 0 of 1\n"}},
 		"a Lease was left behind": {func(w *world) { w.lease("p", 0, said("w1", "general", "running", nil)) }, true, []string{"!running"}},
 		"a twin stopped":          {func(w *world) { w.lease("p", 0, said("w1", "general", "stopped", anotherDisk)) }, true, []string{"w1: stopped"}},
+		"a twin stopped at another address": {func(w *world) {
+			w.lease("p", 0, said("w1", "general", "stopped", func(r *progress.Record) { anotherDisk(r); r.Address = "elsewhere" }))
+		}, true, []string{"w1: stopped"}},
+		"an error is not repeated": {func(w *world) {
+			w.nodes[1].Annotations = said("w1", "general", "running", func(r *progress.Record) { r.LastError = event.Event{Step: "step", Message: "message"} })
+		}, false, []string{"!last error"}},
 		"a replacement took over the Node": {func(w *world) {
 			w.nodes[1].Status.NodeInfo.BootID = "other"
 			w.lease("p", 0, said("w1", "general", "running", anotherDisk))
@@ -178,17 +198,13 @@ func TestCompare(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld()
 			test.change(w)
-			report := compare(&w.Spec, w.facts, w.Options)
-			var out strings.Builder
-			if err := report.Print(&out, false); err != nil {
-				t.Fatal(err)
-			}
+			report, out := w.compare(t)
 			wrong := slices.DeleteFunc(slices.Clone(test.says), func(text string) bool {
 				text, absent := strings.CutPrefix(text, "!")
-				return strings.Contains(out.String(), text) != absent
+				return strings.Contains(out, text) != absent
 			})
 			if report.Matches != test.matches || len(wrong) > 0 {
-				t.Errorf("matches is %t, and %q is amiss in:\n%s", report.Matches, wrong, &out)
+				t.Errorf("matches is %t, and %q is amiss in:\n%s", report.Matches, wrong, out)
 			}
 		})
 	}

@@ -36,14 +36,14 @@ func (f facts) record(object metav1.ObjectMeta) *record {
 // silent reports whether a runner that should be at work has missed its heartbeats.
 func (r *record) silent() bool { return !r.State.Final() && r.age > 3*progress.Heartbeat }
 
-// newestFirst goes by the API server's clock. Within one of its seconds, the machine's own decides.
-func newestFirst(a, b *record) int { return cmp.Or(cmp.Compare(a.age, b.age), b.Sent.Compare(a.Sent)) }
+// byTime puts the oldest first, by the API server's clock. Within one of its seconds, the machine's own decides.
+func byTime(a, b *record) int { return cmp.Or(cmp.Compare(b.age, a.age), a.Sent.Compare(b.Sent)) }
 
 // replaces reports whether an older record of the same name is from an earlier journal of r's
 // machine. A runner that stops early has no address yet, and only its name to go by.
 func (r *record) replaces(older *record) bool {
 	switch {
-	case newestFirst(r, older) > 0:
+	case byTime(r, older) < 0:
 		return false
 	case r.Address == "" || older.Address == "":
 		return r.BootID == older.BootID || !older.State.Final()
@@ -63,15 +63,19 @@ func (f facts) observations() (all []observation) {
 			claimed[lease.Name] = !f.expired(lease)
 		}
 	}
+	for _, records := range byName {
+		slices.SortFunc(records, byTime)
+	}
 	for i := range f.nodes {
 		node := &f.nodes[i]
 		onNode := f.record(node.ObjectMeta)
 		seen := observation{node: node, record: onNode, claimed: claimed[node.Name]}
+		// The oldest goes first, so that a newer record can be told by the one that it replaces.
 		byName[node.Name] = slices.DeleteFunc(byName[node.Name], func(r *record) bool {
 			predates := r.age > f.now.Sub(node.CreationTimestamp.Time)
 			switch {
 			case r.BootID == node.Status.NodeInfo.BootID, onNode != nil && r.ID == onNode.ID:
-			case seen.hasAddress(r.Address), onNode != nil && r.replaces(onNode):
+			case seen.hasAddress(r.Address), seen.record != nil && r.replaces(seen.record):
 				// The same machine with another journal, or its replacement.
 				if predates {
 					return true
@@ -80,7 +84,7 @@ func (f facts) observations() (all []observation) {
 				// Another machine's, unless it is from an earlier life of this one.
 				return predates && (r.State.Final() || r.silent())
 			}
-			if seen.record == nil || newestFirst(r, seen.record) < 0 && (r.ID != seen.record.ID || seen.record.State != event.Done) {
+			if seen.record == nil || byTime(r, seen.record) > 0 && (r.ID != seen.record.ID || seen.record.State != event.Done) {
 				seen.record = r
 			}
 			return true
@@ -88,9 +92,8 @@ func (f facts) observations() (all []observation) {
 		all = append(all, seen)
 	}
 	for _, records := range byName {
-		slices.SortFunc(records, newestFirst)
 		for i, r := range records {
-			if !slices.ContainsFunc(records[:i], func(newer *record) bool { return newer.replaces(r) }) {
+			if !slices.ContainsFunc(records[i+1:], func(newer *record) bool { return newer.replaces(r) }) {
 				all = append(all, observation{record: r})
 			}
 		}

@@ -66,8 +66,7 @@ func (c *Cluster) probeControlPlanes(ctx context.Context, all []observation) (ma
 // tunnel returns a client for the ports of a static pod's machine, since an operator can
 // seldom reach more than the endpoint. Its connections end with ctx.
 func (c *Cluster) tunnel(ctx context.Context, ca *pki.Authority, pod string) *rest.Client {
-	client := rest.New(ca.Client("joinery-status"), "")
-	client.DialWith(func(_ context.Context, _, address string) (net.Conn, error) {
+	return rest.New(ca.Client("joinery-status"), "").Via(func(_ context.Context, _, address string) (net.Conn, error) {
 		_, port, err := net.SplitHostPort(address)
 		if err != nil {
 			return nil, err
@@ -78,5 +77,4 @@ func (c *Cluster) tunnel(ctx context.Context, ca *pki.Authority, pod string) *re
 		}
 		return conn, nil
 	})
-	return client
 }

@@ -1,16 +1,9 @@
 package cli
 
 import (
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
-	"io"
-	"log"
 	"maps"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +29,8 @@ type apiServer struct {
 	sync.Mutex
 	tokens map[string]corev1.Secret
 	nodes  []corev1.Node
+	// ports has the address behind each POD:PORT.
+	ports map[string]string
 	// halfFounded leaves out cluster-info and the administrators' rights.
 	halfFounded bool
 	// intercept, if set, decides what becomes of each request.
@@ -54,21 +49,7 @@ func newAPIServer(t *testing.T, extraSpec string) *apiServer {
 	s.tokens = map[string]corev1.Secret{}
 	s.addToken(id, secret)
 
-	ca, err := tls.X509KeyPair([]byte(keys.CA.Cert), []byte(keys.CA.Key))
-	s.must(err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotBefore: ca.Leaf.NotBefore, NotAfter: ca.Leaf.NotAfter}
-	cert, err := x509.CreateCertificate(rand.Reader, template, ca.Leaf, ca.Leaf.PublicKey, ca.PrivateKey)
-	s.must(err)
-	server := httptest.NewUnstartedServer(s.handler())
-	server.TLS = &tls.Config{
-		Certificates: []tls.Certificate{{Certificate: [][]byte{cert}, PrivateKey: ca.PrivateKey}},
-		ClientAuth:   tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(),
-	}
-	server.TLS.ClientCAs.AddCert(ca.Leaf)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	t.Cleanup(server.Close)
-	s.endpoint = server.Listener.Addr().String()
+	s.endpoint = s.serve(keys.CA, "api", s.handler())
 
 	const head = "apiVersion: joinery/v1\nkind: Cluster\nname: demo\nkubernetesVersion: 1.34.3\nendpoint: deferred\ncontrolPlane: {count: 1}\n"
 	s.must(os.WriteFile(s.spec, []byte(head+extraSpec), 0o600))
@@ -114,6 +95,7 @@ func (s *apiServer) handler() http.Handler {
 		return corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"joinery.io/founded": "true"}}}
 	})
 	handle("GET /apis/coordination.k8s.io/v1/namespaces/joinery-system/leases", func(*http.Request) any { return coordinationv1.LeaseList{} })
+	mux.HandleFunc("GET /api/v1/namespaces/kube-system/pods/{pod}/portforward", s.portForward)
 	// One Node to a page.
 	handle("GET /api/v1/nodes", func(r *http.Request) any {
 		from, _ := strconv.Atoi(r.FormValue("continue"))

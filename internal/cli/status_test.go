@@ -29,18 +29,19 @@ func (s *apiServer) addNode(name, label string) {
 
 func TestStatusJSON(t *testing.T) {
 	s := newAPIServer(t, onePool)
-	s.addNode("cp1", "node-role.kubernetes.io/control-plane")
+	s.addControlPlane("6443")
 	s.addNode("w1", "other")
 	s.nodes[1].CreationTimestamp.Time = time.Now().Add(time.Hour)
 	s.nodes[1].Annotations = map[string]string{"joinery.io/progress": `{"id":"A","name":"w1","address":"10.0.0.1","pool":"general","state":"stalled",` +
-		`"step":"verify","message":"m","advice":"a","lastError":{"step":"host","message":"e"}}`}
+		`"step":"verify","message":"m","advice":"a","kind":"waiting","reason":"Why","lastError":{"state":"running","step":"host","message":"e","advice":""}}`}
 	want := `{"cluster":"demo","endpoint":"` + s.endpoint + `","matches":false,"reachable":true,"version":"v1.34.3",
+		"etcd":{"external":false,"voters":[{"name":"cp1","address":"fd00::1","healthy":true}],"learners":[]},
 		"groups":[{"role":"control-plane","want":1,"have":1,"nodes":1},{"role":"worker","pools":["general"],"want":1,"have":0,"nodes":1}],
 		"machines":[{"name":"cp1","role":"control-plane","node":{"version":"v1.34.3","ready":"True"}},
 			{"name":"w1","address":"10.0.0.1","role":"worker","pool":"general","node":{"version":"v1.34.3","ready":"True"},
-			"runner":{"state":"stalled","step":"verify","message":"m","advice":"a","lastError":{"step":"host","message":"e"},"ageSeconds":0},
-			"problem":"stalled at verify: m; a"}],
-		"problems":["general: 0 of 1"],"warnings":[]}`
+			"runner":{"state":"stalled","step":"verify","message":"m","advice":"a","kind":"waiting","reason":"Why","lastError":{"step":"host","message":"e"},"ageSeconds":0},
+			"problem":"stalled at verify: m; a","reason":"RunnerStalled"}],
+		"problems":["general: 0 of 1"],"reasons":["TooFewNodes"],"warnings":[]}`
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	if got := s.expect(0, "", "status", "--json"); squeeze(got) != squeeze(want) {
 		t.Errorf("got %s", got)
@@ -48,9 +49,23 @@ func TestStatusJSON(t *testing.T) {
 	s.expect(1, "gave up after 1s: control-plane: 1 of 1, general: 0 of 1; w1: stalled at verify: m; a", "wait", "--timeout", "1s")
 }
 
+func TestStatusAsksEachControlPlane(t *testing.T) {
+	s := newAPIServer(t, "kubeadm: {initConfiguration: {localAPIEndpoint: {bindPort: 8443}}}\n")
+	s.addControlPlane("8443")
+	s.expect(0, "etcd: 1 of 1 voters healthy, 0 learners\ndemo matches", "status")
+
+	keys, err := sharedKeys()
+	s.must(err)
+	s.ports["kube-apiserver-cp1:8443"] = s.serve(keys.CA, "cp2", http.NotFoundHandler())
+	s.expect(0, "cp1: its API server has no valid certificate", "status")
+
+	clear(s.ports)
+	s.expect(1, "tls: internal error); if the machine is up", "wait", "--timeout", "2s")
+}
+
 func TestWaitOutlastsAnOutage(t *testing.T) {
 	s, outage := newAPIServer(t, ""), 2
-	s.addNode("cp1", "node-role.kubernetes.io/control-plane")
+	s.addControlPlane("6443")
 	s.intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
 		if outage--; outage >= 0 {
 			http.Error(w, "no backend\x1b[2J", http.StatusServiceUnavailable)

@@ -1,9 +1,13 @@
 package progress
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/joinery/joinery/internal/node/event"
 )
 
 // Clusters hold records in this form for as long as their Nodes last.
@@ -11,11 +15,17 @@ func TestStoredForm(t *testing.T) {
 	const stored = `{"id":"A1","bootID":"b","name":"w1","address":"10.0.0.1","pool":"general","state":"running","step":"verify","message":"waiting",` +
 		`"lastError":{"step":"host","message":"cause","advice":"fix"},"sent":"2030-01-01T00:00:00Z"}`
 	want := Record{
-		ID: "A1", BootID: "b", Name: "w1", Address: "10.0.0.1", Pool: "general", State: "running", Event: Event{Step: "verify", Message: "waiting"},
-		LastError: Event{"host", "cause", "fix"}, Sent: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
+		ID: "A1", BootID: "b", Name: "w1", Address: "10.0.0.1", Pool: "general", Event: event.Event{State: event.Running, Step: "verify", Message: "waiting"},
+		LastError: event.Event{Step: "host", Message: "cause", Advice: "fix"}, Sent: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
-	if got := want.Encode(); got != stored {
-		t.Errorf("encoded as %s", got)
+	// The first release reads these fields, and ignores others.
+	type first struct {
+		ID, BootID, Name, Address, Pool, State, Step, Message, Advice, Sent string
+		LastError                                                           struct{ Step, Message, Advice string }
+	}
+	var then, now first
+	if err := errors.Join(json.Unmarshal([]byte(stored), &then), json.Unmarshal([]byte(want.Encode()), &now)); err != nil || then != now {
+		t.Errorf("encoded as %s, %v", want.Encode(), err)
 	}
 	if got, err := Decode(strings.Replace(stored, "{", `{"newer":1,`, 1)); err != nil || got != want {
 		t.Errorf("decoded as %+v, %v", got, err)
@@ -39,7 +49,7 @@ func TestTextIsHarmless(t *testing.T) {
 			t.Errorf("%.40s became %.40q and %.40q, %v", text, r.Name, r.LastError.Advice, err)
 		}
 	}
-	if size := len(Record{Event: Event{Message: strings.Repeat("x", 1<<20)}}.Encode()); size > 2*maxText {
+	if size := len(Record{Event: event.Event{Message: strings.Repeat("x", 1<<20)}}.Encode()); size > 2*maxText {
 		t.Errorf("a long message makes a record of %d bytes", size)
 	}
 }
