@@ -68,7 +68,7 @@ func (r Report) table() string {
 			version, node = m.Node.Version, cmp.Or(map[string]string{"True": "Ready", "False": "NotReady"}[m.Node.Ready], "Unknown")
 		}
 		if m.Runner != nil {
-			if runner = string(m.Runner.State); m.Runner.Step != "" {
+			if runner = m.Runner.State; m.Runner.Step != "" {
 				runner += ": " + m.Runner.Step
 			}
 		}

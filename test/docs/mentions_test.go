@@ -102,7 +102,7 @@ var goComment = regexp.MustCompile(`(?m)^\s*//.*$`)
 func programSource(t *testing.T) string {
 	t.Helper()
 	var source strings.Builder
-	for _, dir := range []string{"internal", "runner", "templates"} {
+	for _, dir := range []string{"cluster", "internal", "runner", "templates"} {
 		err := fs.WalkDir(repository, dir, func(name string, _ fs.DirEntry, err error) error {
 			if kind := path.Ext(name); kind == ".tmpl" || kind == ".go" && !strings.HasSuffix(name, "_test.go") {
 				source.WriteString(goComment.ReplaceAllString(read(t, name), ""))
