@@ -67,7 +67,7 @@ func unanswered(err error, reason, server string) problem {
 	tunnel, inTunnel := errors.AsType[tunnelError](err)
 	switch {
 	case errors.Is(err, kubeapi.ErrNoPod):
-		return problem{reason, "it has no pod for its " + server + "; if the machine is no control plane, delete the Node"}
+		return problem{reason, "it has no pod for its " + server + "; if that lasts, see `journalctl -u kubelet` there, and check that no other machine has taken over the Node"}
 	case inTunnel:
 		return problem{controlPlaneUnreachable, fmt.Sprintf("it cannot be seen to be alive, since its kubelet is out of reach (%v); if the machine is up, "+
 			"check that the API servers may reach its port 10250, and `kubectl get csr` for a serving certificate to approve", tunnel)}
