@@ -45,7 +45,7 @@ type node struct {
 	pool *userdata.Pool
 }
 
-type runnerStatus struct{ State, Step, Message string }
+type runnerStatus struct{ State, Step, Message, Reason string }
 
 // newCluster runs `joinery generate` and makes the machines, switched off.
 func newCluster(t *testing.T, spec userdata.Spec) *cluster {

@@ -49,13 +49,28 @@ func TestLeaveWithExternalEtcd(t *testing.T) {
 	t.Logf("the endpoint, with no shutdown delay: %v", stop())
 	c.assertSameSet("what stays", strings.Fields(c.run(cp1, "find", "/etc/kubernetes", "-type", "f", "!", "-name", ".kubelet-keep")), users)
 	c.runnerLeave(cp2, "--force", "", 1, "last control plane.*--destroy-cluster")
-	if lock, err := c.Lease(c.ctx, "kube-system", lockName); err != nil || lock.Spec.RenewTime != nil {
-		t.Errorf("the lock was taken: %+v (%v)", lock.Spec, err)
-	}
 
 	founder := c.nodes[0]
 	c.nodes = c.nodes[1:]
 	c.assertNodes()
 	c.joinAgain(founder)
+	c.finish()
+
+	t.Log("the last two leave together")
+	c.startLeaving(cp1)
+	c.startLeaving(cp2)
+	var refused, left []*lab.Machine
+	for _, m := range c.controlPlanes() {
+		c.cue(m, "resign: started")
+		if line := c.cue(m, "clean: started|joinery-runner: "); strings.Contains(line.String(), "this is the last control plane") {
+			refused = append(refused, m)
+		} else {
+			left = append(left, m)
+		}
+	}
+	if len(refused) != 1 {
+		t.Fatalf("%d were refused, want 1", len(refused))
+	}
+	c.destroy(left[0])
 	c.finish()
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -45,8 +46,15 @@ func TestLeaveAndJoinAgain(t *testing.T) {
 	c.read(cp1, "/etc/kubernetes/pki/mine.key")
 	c.runnerLeave(cp1, "", "", 0, "nothing to leave")
 
-	t.Log("cloud-init runs again, and it stays out; let back in, it does not found although the cluster is silent")
+	t.Log("cloud-init runs again with changed userdata, and it stays out; let back in, it does not found although the cluster is silent")
 	c.must(cp1.Kill())
+	edited := c.spec
+	edited.Extra = strings.Replace(spec.Extra, "{", "{timeouts: {deadline: 33m}, ", 1)
+	changed := c.generate(edited, c.dir).FirstControlPlane
+	if bytes.Equal(changed, c.set.FirstControlPlane) {
+		t.Fatal("the fault missed: the userdata is the same")
+	}
+	c.must(cp1.WriteFile(lab.SeedDir+"/user-data", changed, 0o600))
 	c.must(cp1.SetInstanceID("i-renewed"))
 	c.boot(cp1)
 	c.cue(cp1, "leave: stopped: this machine has left")

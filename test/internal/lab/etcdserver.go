@@ -8,8 +8,12 @@ import (
 )
 
 // EtcdServer returns the etcd program, for a machine that runs it outside Kubernetes.
-func (l *Lab) EtcdServer(ctx context.Context) (File, error) {
-	path, err := l.cache.Etcd(ctx)
+func (l *Lab) EtcdServer(ctx context.Context) (File, error) { return program(l.cache.Etcd(ctx)) }
+
+// Etcdutl returns the program that restores etcd's snapshots.
+func (l *Lab) Etcdutl(ctx context.Context) (File, error) { return program(l.cache.Etcdutl(ctx)) }
+
+func program(path string, err error) (File, error) {
 	if err != nil {
 		return File{}, err
 	}

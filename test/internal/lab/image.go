@@ -100,8 +100,12 @@ cp -al containerd "$1/var/lib"
 cp -p --parents --remove-destination containerd/*/*.db "$1/var/lib"
 `
 
-func (im image) newDisk(dir string) (*sandbox.Disk, error) {
-	if _, err := command.Output(exec.Command("sh", "-c", copyVar, "sh", dir, im.debian, im.store)); err != nil {
+func (im image) newDisk(dir string, original *Machine) (*sandbox.Disk, error) {
+	fill := exec.Command("sh", "-c", copyVar, "sh", dir, im.debian, im.store)
+	if original != nil {
+		fill = exec.Command("sh", "-ec", `mkdir -p "$1"; cp -a "$2/upper" "$2/var" "$1"`, "sh", dir, original.dir)
+	}
+	if _, err := command.Output(fill); err != nil {
 		return nil, err
 	}
 	return sandbox.NewDisk(dir, im.layers...)

@@ -21,7 +21,7 @@ import (
 // SeedDir holds what cloud-init reads, as user-data and meta-data.
 const SeedDir = "/var/lib/cloud/seed/nocloud"
 
-// MachineSpec describes a blank machine.
+// MachineSpec describes a new machine.
 type MachineSpec struct {
 	// Name identifies the machine in the lab and its logs.
 	Name string
@@ -34,6 +34,8 @@ type MachineSpec struct {
 	Userdata []byte
 	// InstanceID defaults to a random one.
 	InstanceID string
+	// CloneOf, which must be switched off, has the disk that this one starts as a copy of.
+	CloneOf *Machine
 	// Files are put on the disk, by absolute path.
 	Files map[string]File
 	// Volumes gives directories a filesystem of their own, of so many bytes. See [Machine.Fill].
@@ -88,7 +90,7 @@ func (l *Lab) Create(spec MachineSpec) (*Machine, error) {
 	if m.Console, err = openConsole(m.logDir); err != nil {
 		return nil, err
 	}
-	if m.disk, err = l.image.newDisk(m.dir); err != nil {
+	if m.disk, err = l.image.newDisk(m.dir, spec.CloneOf); err != nil {
 		return nil, errors.Join(err, m.Console.close())
 	}
 	if err := m.provision(spec); err != nil {
