@@ -28,7 +28,7 @@ const usage = `Usage: joinery-runner COMMAND
   found               let a first control plane found its cluster after the window has closed
   leave               drain this machine, take it out of its cluster and clean it
     --yes               do not ask
-    --kubeconfig FILE   an administrator's credentials, which a worker needs; - is standard input
+    --kubeconfig FILE   an administrator's credentials, for a worker to drain itself; - is standard input
     --drained           only stop and clean a worker whose Node is drained and deleted from outside
     --timeout D         the limit for each step (5m, or 1m with --force)
     --force             go on if the drain cannot finish or the cluster cannot be reached

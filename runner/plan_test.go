@@ -24,10 +24,10 @@ func TestDeferredEndpoint(t *testing.T) {
 		"${aws_lb.api.dns_name}":                   "is not host[:port]",
 		"a.example\nb.example":                     "is not host[:port]",
 	} {
-		m := newMachine(t)
-		m.write(m.endpoint, content)
+		m := newNode(t)
+		m.Put(plan.EndpointPath, content)
 		p := plan.Plan{Role: plan.FirstControlPlane, Endpoint: plan.Deferred, Kubeadm: plan.Kubeadm{Cluster: []byte(`{"kind":"K"}`)}}
-		if err := m.fillEndpoint(&p); err != nil {
+		if err := m.cli(nil, nil).fillEndpoint(&p); err != nil {
 			if !strings.Contains(err.Error(), want) || !strings.Contains(want, " ") {
 				t.Errorf("%q: got the error %q, want %q", content, err, want)
 			}

@@ -91,7 +91,7 @@ type ControlPlaneSettings struct {
 	// when the endpoint is silent.
 	Addresses []string `json:"addresses,omitempty"`
 	// RemoveDeadAfter, if set, lets a joiner remove any etcd voter that has been
-	// unreachable, with no Node heartbeat, for this long.
+	// unreachable, with no API server, for this long.
 	RemoveDeadAfter Duration `json:"removeDeadAfter,omitzero"`
 	// ExternalEtcd means that the control planes run no etcd, and so need no lock.
 	ExternalEtcd bool `json:"externalEtcd,omitempty"`

@@ -17,7 +17,7 @@ func roleFields() catalogue {
 			"count":     {text: "How many control planes there are. An even number is a warning, unless etcd is external.", value: 1, see: "control-plane.md#external-etcd"},
 			"addresses": {text: "IP addresses, without a port, where a control plane may be found while the endpoint is silent."},
 			"removeDeadAfter": {
-				text: "Lets a joiner remove any etcd voter that has been unreachable, with no Node heartbeat, for this long. At least `1m`.", fallback: "off",
+				text: "Lets a joiner remove any etcd voter that has been unreachable, with no API server, for this long. At least `1m`.", fallback: "off",
 			},
 			"schedulable": {text: "Lets workloads run on the control planes.", value: false, see: "control-plane.md#running-workloads"},
 			"virtualIP":   {text: "An address that kube-vip keeps on one control plane, in place of a load balancer.", see: "control-plane.md#a-virtual-ip-in-place-of-a-balancer"},

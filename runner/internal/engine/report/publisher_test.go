@@ -44,7 +44,7 @@ func (s *sink) take() (tries int, last progress.Record) {
 }
 
 func running(step, message string) progress.Record {
-	return progress.Record{State: "running", Event: event.Event{Step: step, Message: message}}
+	return progress.Record{Event: event.Event{State: event.Running, Step: step, Message: message}}
 }
 
 var errDown = errors.New("connection refused")
@@ -102,7 +102,7 @@ func TestANewStepEndsTheBackOff(t *testing.T) {
 }
 
 func TestFinalRecord(t *testing.T) {
-	stopped := progress.Record{State: event.Stopped}
+	stopped := progress.Record{Event: event.Event{State: event.Stopped}}
 	for name, test := range map[string]struct {
 		err          error
 		ends, stored bool
@@ -141,7 +141,7 @@ func TestAWriteThatHangsBlocksNobody(t *testing.T) {
 		time.Sleep(time.Minute)
 		began := time.Now()
 		for range 3 {
-			b.Set(progress.Record{State: event.Done})
+			b.Set(progress.Record{Event: event.Event{State: event.Done}})
 		}
 		if b.Flush(t.Context(), time.Second) || time.Since(began) != time.Second {
 			t.Errorf("the flush ended after %s, or claims success", time.Since(began))

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/internal/remote/rest"
@@ -89,7 +90,7 @@ func (c *cluster) machine(t *testing.T, name string, ownsNode *bool) func() {
 	store := &Store{Leases: c, Nodes: c, OwnsNode: func() bool { return *ownsNode }}
 	return func() {
 		t.Helper()
-		if err := store.Write(t.Context(), progress.Record{ID: strings.ToUpper(name), Name: name, State: "running"}); err != nil {
+		if err := store.Write(t.Context(), progress.Record{ID: strings.ToUpper(name), Name: name, Event: event.Event{State: event.Running}}); err != nil {
 			t.Fatal(err)
 		}
 	}

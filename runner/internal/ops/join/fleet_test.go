@@ -8,18 +8,21 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"net/http/httptrace"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine"
+	"github.com/joinery/joinery/runner/internal/machine/system"
+	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/setup"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -85,13 +88,16 @@ func awaitAsWorker(ctx context.Context, document []byte, name string) error {
 		return err
 	}
 	log := slog.New(slog.DiscardHandler)
-	n, err := New(ctx, p, j, log, redact.NewRedactor(p.Secrets.WorkerToken))
+	env, err := ops.NewEnv(p, j, machine.New(system.Local(log), redact.NewRedactor("")))
 	if err != nil {
 		return err
 	}
-	waiting := slices.DeleteFunc(n.Steps(), func(step engine.Step) bool { return step.Name != "cluster" })
-	return (&engine.Engine{
-		Steps: func() []engine.Step { return waiting }, Deadline: time.Duration(p.Deadline),
-		Log: log, Report: n.Report, OnFailure: func(context.Context, engine.Status) {}, Random: rand.Float64,
-	}).Run(ctx)
+	e := &engine.Engine{Deadline: time.Duration(p.Deadline), Log: log}
+	env, cluster, err := setup.Connect(ctx, e, env)
+	if err != nil {
+		return err
+	}
+	progress := cluster.PublishProgress(ctx, event.Event{State: event.Running})
+	e.Report = func(_ context.Context, news event.Event) { progress.Report(news) }
+	return e.Run(ctx, awaitCluster(ops.Context{Env: env, Cluster: cluster}))
 }

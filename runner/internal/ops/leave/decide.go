@@ -24,7 +24,7 @@ type Facts struct {
 
 // ErrNoCredentials is [Facts.API] on a worker that was given none.
 var ErrNoCredentials = event.NoCredentials.Stop("a worker's own credentials can neither drain nor delete its Node",
-	"pass --kubeconfig with the output of `joinery kubeconfig`")
+	"use `joinery reset`, or do both with kubectl and pass --drained, or pass --kubeconfig")
 
 type route int
 

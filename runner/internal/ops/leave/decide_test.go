@@ -1,15 +1,15 @@
 package leave
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
 func TestDecide(t *testing.T) {
-	why, api := errors.New("etcd's reason"), errors.New("the API's reason")
+	why, api := event.Fail("Etcd", "etcd's reason", ""), event.Fail("API", "the API's reason", "")
 	for name, test := range map[string]struct {
 		facts Facts
 		// want is for no flag, --force, --destroy-cluster and both.

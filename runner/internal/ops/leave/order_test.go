@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
@@ -40,7 +42,7 @@ func (m *machine) burn() {
 func (m *machine) effect(name, after, before string) error {
 	m.burn()
 	if name == m.broken {
-		return engine.Wait("a miracle", "mend it")
+		return event.Wait("Stuck", "a miracle", "mend it")
 	}
 	if after != "" && !m.done[after] || m.done[before] {
 		m.t.Errorf("%s came after %v", name, m.done)
@@ -59,7 +61,7 @@ func (m *machine) Observe(context.Context) Facts {
 
 func (m *machine) Drain(context.Context) error { return m.effect("drain", "", "resign") }
 func (m *machine) Resign(context.Context) error {
-	return errors.Join(m.Pass(Committed), m.effect("resign", "", "stop"))
+	return errors.Join(m.Pass(journal.LeaveCommitted), m.effect("resign", "", "stop"))
 }
 func (m *machine) Reinstate() error                  { return m.effect("reinstate", "", "stop") }
 func (m *machine) StopKubelet(context.Context) error { return m.effect("stop", "", "") }
@@ -67,9 +69,11 @@ func (m *machine) RemovePods(context.Context) error  { return m.effect("pods", "
 func (m *machine) Deregister(context.Context) error  { return m.effect("deregister", "pods", "clean") }
 func (m *machine) Clean(context.Context) error       { return m.effect("clean", "stop", "") }
 func (m *machine) Passed(stage string) bool          { return m.passed[stage] }
-func (m *machine) Pass(stage string) error {
+func (m *machine) Pass(stages ...string) error {
 	m.burn()
-	m.passed[stage] = true
+	for _, stage := range stages {
+		m.passed[stage] = true
+	}
 	return nil
 }
 
@@ -83,7 +87,7 @@ func (m *machine) leave(o Options) (err error) {
 				panic(r)
 			}
 		}()
-		err = Run(t.Context(), m, m, slog.New(slog.DiscardHandler), o)
+		err = Run(t.Context(), &engine.Engine{Log: slog.New(slog.DiscardHandler), Report: func(context.Context, event.Event) {}}, m, m, o)
 	})
 	return err
 }
@@ -155,7 +159,7 @@ func TestForceOutwaitsABlink(t *testing.T) {
 func TestLastControlPlane(t *testing.T) {
 	m := newMachine(t)
 	m.facts = func() Facts { return Facts{Stake: membership.Last, Why: membership.ErrLastVoter} }
-	if err := m.leave(Options{Force: true}); !errors.Is(err, membership.ErrLastVoter) || len(m.passed) > 0 {
+	if err := m.leave(Options{Force: true}); event.Of(err).Reason != "LastControlPlane" || len(m.passed) > 0 {
 		t.Errorf("got %v, and the journal has %v", err, m.passed)
 	}
 	m.expect("")

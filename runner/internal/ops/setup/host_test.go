@@ -1,11 +1,16 @@
 package setup
 
 import (
-	"slices"
+	"context"
+	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/runner/internal/machine"
 	"github.com/joinery/joinery/runner/internal/machine/system/systemtest"
+	"github.com/joinery/joinery/runner/internal/ops/opstest"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -33,31 +38,48 @@ func TestMissingPackages(t *testing.T) {
 	}
 }
 
-func TestReadKubeletSettings(t *testing.T) {
-	const arguments = `{"nodeRegistration": {"kubeletExtraArgs": [{"name": "fail-swap-on", "value": "false"}]}}`
+func TestHostSaysWhatItLacks(t *testing.T) {
+	m := opstest.New(t, plan.Worker)
+	m.Host.Runtime = func(string) machine.Runtime { return &runtime{} }
+	h := newHost(m.Context)
+	m.Expect(h.checkComplete, "PackagesMissing")
+	m.Put("/usr/bin/kubeadm", "")
+	m.Put("/usr/bin/kubelet", "")
+	m.Expect(h.checkComplete, "")
+
 	for _, c := range []struct {
-		config, registration string
-		want                 kubeletSettings
-	}{
-		{"", "{}", kubeletSettings{"systemd", true}},
-		{`{"cgroupDriver": "cgroupfs", "failSwapOn": false}`, "{}", kubeletSettings{"cgroupfs", false}},
-		{"cgroupDriver: cgroupfs\nfailSwapOn: false\nother:\n  failSwapOn: true\n", "{}", kubeletSettings{"cgroupfs", false}},
-		{"failSwapOn: true\n", arguments, kubeletSettings{"systemd", false}},
-	} {
-		if got := readKubeletSettings(c.config, []byte(c.registration)); got != c.want {
-			t.Errorf("%+v: got %+v", c, got)
-		}
+		answer string
+		reason event.Reason
+	}{{"v1.33.4", "VersionMismatch"}, {"v1.34.3\nUnitFileState=masked", "KubeletUnitMissing"}, {"v1.34.1\nUnitFileState=disabled", ""}} {
+		m.Programs = func(string) (string, error) { return c.answer, nil }
+		m.Expect(h.checkReady, c.reason)
+	}
+	if !m.Did("systemctl enable kubelet") || !strings.Contains(m.Said.String(), "kubeadm is version 1.34.1") {
+		t.Errorf("it ran %q, and said %s", m.Ran, &m.Said)
 	}
 }
 
-func TestTheProxyIsKeptFromWhatOnlyTheMachineKnows(t *testing.T) {
-	n := &Node{name: "w1", address: "192.0.2.21", nodeIPs: []string{"192.0.2.21", "2001:db8::21"}, plan: &plan.Plan{
-		Endpoint: "filled-in.example.com:6443",
-		Identity: plan.Identity{AddressRanges: []string{"192.0.2.0/24"}},
-		Host:     plan.Host{Proxy: plan.Proxy{URL: "http://proxy:3128", NoProxy: []string{".svc"}}},
-	}}
-	want := []string{".svc", "filled-in.example.com", "w1", "192.0.2.21", "2001:db8::21", "192.0.2.0/24"}
-	if got := n.hostSettings().Proxy.NoProxy; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+// runtime has no images, and can pull none.
+type runtime struct {
+	machine.Runtime
+	pulls atomic.Int32
+}
+
+func (*runtime) Close()                                    {}
+func (*runtime) Ping(context.Context) error                { return nil }
+func (*runtime) Has(context.Context, string) (bool, error) { return false, nil }
+func (r *runtime) Pull(context.Context, string) error {
+	r.pulls.Add(1)
+	return errors.New("no such host")
+}
+
+func TestOnlyAControlPlaneWaitsForItsImages(t *testing.T) {
+	for role, pulls := range map[plan.Role]int32{plan.Worker: 2, plan.ControlPlane: 3} {
+		m, r := opstest.New(t, role), &runtime{}
+		m.Host.Runtime = func(string) machine.Runtime { return r }
+		m.Programs = func(string) (string, error) { return "r/etcd:1\nr/kube-proxy:1\nr/pause:1\n", nil }
+		if err := newHost(m.Context).images().Run(t.Context()); (err == nil) != (role == plan.Worker) || r.pulls.Load() != pulls {
+			t.Errorf("%s: got %v after %d pulls", role, err, r.pulls.Load())
+		}
 	}
 }

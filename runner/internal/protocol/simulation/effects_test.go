@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/internal/remote/rest"
@@ -39,7 +40,7 @@ func copyOf(lease kube.Lease) kube.Lease {
 func (p *process) Lease(ctx context.Context, _, _ string) (kube.Lease, error) {
 	return read(ctx, p, "read", func() (kube.Lease, error) {
 		if p.w.lease == nil {
-			return kube.Lease{}, engine.Wait("the cluster", "")
+			return kube.Lease{}, event.Wait("Model", "the cluster", "")
 		}
 		return copyOf(*p.w.lease), nil
 	})
@@ -71,11 +72,12 @@ func (p *process) SwapLease(ctx context.Context, lease kube.Lease) error {
 	})
 }
 
-func (p *process) Presence(ctx context.Context, name string) (membership.Presence, error) {
+func (p *process) Presence(ctx context.Context, target etcd.Member) (membership.Presence, error) {
 	return read(ctx, p, "presence", func() (membership.Presence, error) {
-		presence := membership.Presence{Node: p.w.nodes[name]}
+		own := p.w.byID(target.ID)
+		presence := membership.Presence{Node: p.w.nodes[target.Name], Serving: own != nil && own.up()}
 		for _, m := range p.w.machines {
-			if m.name == name && m != p.m {
+			if m.name == target.Name && m != p.m {
 				presence.Heartbeat += fmt.Sprint(m.heartbeat)
 			}
 		}
@@ -117,7 +119,7 @@ func (w *world) addLearner(m *machine) (etcd.Member, error) {
 	case up < all:
 		return etcd.Member{}, etcd.ErrTooSoon
 	case w.at(m.address) != nil || w.member(func(m *member) bool { return m.Learner }) != nil:
-		return etcd.Member{}, engine.Fail("too many learners, or the peer URL exists", "")
+		return etcd.Member{}, event.Fail("Model", "too many learners, or the peer URL exists", "")
 	default:
 		return w.add(m, true).Member, nil
 	}

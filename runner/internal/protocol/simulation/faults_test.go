@@ -10,21 +10,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/engine"
 )
 
 const requestTimeout = 5 * time.Second
 
 var (
-	errTimeout = engine.Fail("no answer", "")
+	errTimeout = event.Fail("Model", "no answer", "")
 	errKilled  = errors.New("killed")
 )
 
 // dice depends on what happens and when, and not on which goroutine asks first,
 // so that a seed plays out the same way every time.
-func (w *world) dice(event string) *rand.Rand {
+func (w *world) dice(what string) *rand.Rand {
 	hash := fnv.New64a()
-	hash.Write([]byte(event))
+	hash.Write([]byte(what))
 	return rand.New(rand.NewPCG(w.seed^uint64(time.Now().UnixNano()), hash.Sum64()))
 }
 

@@ -9,9 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/internal/remote/kube"
-	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
@@ -29,7 +29,7 @@ func (p *process) leave(ctx context.Context) error {
 		p.leaver = membership.NewLeaver(p.joiner, p)
 	}
 	if err := p.leaver.Attempt(ctx); errors.Is(err, membership.ErrLastVoter) {
-		return engine.Wait("another control plane", "")
+		return event.Wait("Model", "another control plane", "")
 	} else if err != nil {
 		return err
 	}

@@ -2,11 +2,13 @@ package simulation
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/runner/internal/engine"
@@ -75,7 +77,6 @@ type process struct {
 	joiner   *membership.Joiner
 	leaver   *membership.Leaver
 	decider  *founding.Decider
-	admitted bool
 	tookLock time.Time
 	// blindSpot is set if the cluster could not be reached at some look for it.
 	blindSpot bool
@@ -96,21 +97,18 @@ func (w *world) startRunner(m *machine) {
 	}}))
 	peerURL := etcd.PeerURL(m.address)
 	p.joiner = &membership.Joiner{
-		Name: m.name, PeerURL: peerURL, Etcd: p, Machine: p, Log: log,
+		Name: m.name, PeerURL: peerURL, Etcd: p, Disk: p.Disk, Machine: p, Log: log,
 		Lock: lock.New(p, lock.Holder{ID: m.id, Name: m.name, PeerURL: peerURL}),
 	}
 	p.decider = &founding.Decider{Endpoint: "endpoint", Granted: func() bool { return false }, Ask: p.ask}
 	if m.windowOpen {
 		p.decider.Until = time.Now().Add(24 * time.Hour)
 	}
-	loop := &engine.Engine{
-		Steps: p.steps, Deadline: 20 * time.Minute, Log: log,
-		Report: func(engine.Status) {}, OnFailure: func(context.Context, engine.Status) {},
-		Random: w.dice("jitter " + m.id).Float64,
-	}
+	loop := &engine.Engine{Deadline: 20 * time.Minute, Log: log, Report: func(context.Context, event.Event) {}, Random: w.dice("jitter " + m.id).Float64}
+	leaving, first, decision := m.leaving, m.first, m.decision
 	w.running.Go(func() {
 		defer cancel()
-		if err := loop.Run(ctx); err != nil && ctx.Err() == nil {
+		if err := p.run(ctx, loop, leaving, first, decision); err != nil && ctx.Err() == nil {
 			w.Lock()
 			defer w.Unlock()
 			w.violate("a runner stopped: %s: %v", m, err)
@@ -128,25 +126,27 @@ func (p *process) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// steps keeps the real order, without the steps that touch only the machine.
-func (p *process) steps() []engine.Step {
-	p.w.Lock()
-	defer p.w.Unlock()
+// run keeps the real order, without the steps that touch only the machine.
+func (p *process) run(ctx context.Context, e *engine.Engine, leaving, first bool, decision journal.Decision) error {
 	step := func(name string, run func(context.Context) error) engine.Step {
 		return engine.Step{Name: name, Limit: membership.AttemptLimit, Run: run}
 	}
-	join := step("join-etcd", p.join)
-	join.Done = func() bool { return p.admitted }
-	switch {
-	case p.m.leaving:
-		return []engine.Step{step("leave", p.leave)}
-	case p.m.first && p.m.decision == "":
-		return []engine.Step{step("decide", p.decide)}
-	case p.m.decision == journal.Found:
-		return []engine.Step{step("found", p.found), step("verify", p.verify)}
-	default:
-		return []engine.Step{join, step("register", p.register), step("verify", p.verify)}
+	if p.w.externalEtcd {
+		return e.Run(ctx, step("leave", p.retire))
 	}
+	if leaving {
+		return e.Run(ctx, step("leave", p.leave))
+	}
+	if first && decision != journal.Join {
+		decide := step("decide", p.decide)
+		decide.Once, decide.Done = true, func() bool { return decision == journal.Found }
+		if err := e.Run(ctx, decide, step("found", p.found), step("verify", p.verify)); !errors.Is(err, engine.ErrMoot) {
+			return err
+		}
+	}
+	join := step("join-etcd", p.joiner.Attempt)
+	join.Done = p.joiner.Admitted
+	return e.Run(ctx, join, step("register", p.register), step("verify", p.verify))
 }
 
 func (p *process) ask(ctx context.Context, _ string) founding.Answer {
@@ -181,7 +181,9 @@ func (p *process) decide(ctx context.Context) error {
 			w.excused = true
 			p.m.powerOff()
 		}
-		p.m.decision = decision
+		if p.m.decision = decision; decision == journal.Join {
+			return engine.ErrMoot
+		}
 		return nil
 	})
 }
@@ -200,12 +202,6 @@ func (p *process) found(ctx context.Context) error {
 	return lock.Publish(ctx, p)
 }
 
-func (p *process) join(ctx context.Context) error {
-	err := p.joiner.Attempt(ctx)
-	p.admitted = err == nil
-	return err
-}
-
 func (p *process) register(ctx context.Context) error {
 	if err := engine.Sleep(ctx, 5*time.Second); err != nil {
 		return err
@@ -217,11 +213,7 @@ func (p *process) register(ctx context.Context) error {
 }
 
 func (p *process) verify(ctx context.Context) error {
-	standing, err := p.joiner.Confirm(ctx)
-	if standing == membership.Out {
-		p.admitted = false
-	}
-	if err != nil {
+	if err := p.joiner.Confirm(ctx); err != nil {
 		return err
 	}
 	return p.local(ctx, "done", func() error {

@@ -22,7 +22,9 @@ type world struct {
 	calm      time.Time
 	// shrinking is a cluster whose machines leave. None is replaced meanwhile.
 	shrinking bool
-	running   sync.WaitGroup
+	// externalEtcd always has a quorum, and no member of these machines.
+	externalEtcd bool
+	running      sync.WaitGroup
 
 	machines []*machine
 	members  []*member
@@ -110,7 +112,7 @@ func (w *world) voters() (all, up int) {
 
 func (w *world) quorum() bool {
 	all, up := w.voters()
-	return up > all/2
+	return up > all/2 || w.externalEtcd
 }
 
 // settle lets kubelets and etcd do what they do by themselves.
@@ -119,7 +121,9 @@ func (w *world) settle() {
 		if !m.connected() {
 			continue
 		}
-		m.heartbeat = time.Since(w.began) / (10 * time.Second)
+		if m.process != nil && !m.done && !m.leaving {
+			m.heartbeat = time.Since(w.began) / (10 * time.Second)
+		}
 		own := w.at(m.address)
 		if own == nil || !m.manifest || time.Now().Before(m.etcdStarts) {
 			continue

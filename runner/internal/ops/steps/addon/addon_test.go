@@ -30,7 +30,7 @@ func (f *fake) Record(_ context.Context, name, hash string) error {
 }
 
 func (f *fake) Apply(_ context.Context, _ string, manifest []byte) error {
-	text, refused := string(manifest), &Refused{Manifest: manifest}
+	text, refused := strings.TrimPrefix(string(manifest), "kind: "), &Refused{Manifest: manifest}
 	if strings.Contains(text, "widget") && !slices.Contains(f.tried, "crd") {
 		refused.Errors = "Warning: old\n" + noWidgets
 	}
@@ -44,7 +44,8 @@ func (f *fake) Apply(_ context.Context, _ string, manifest []byte) error {
 }
 
 func TestAttempt(t *testing.T) {
-	file := func(text string) plan.Addon { return plan.Addon{Name: text, Manifest: text} }
+	const secret = "bad\n---\n{kind: List, items: [{kind: !!str Secret}]}"
+	file := func(text string) plan.Addon { return plan.Addon{Name: text, Manifest: "kind: " + text} }
 	remote := func(path, pinned string) plan.Addon {
 		return plan.Addon{Name: "remote", URL: "https://u:hunter2@example.com/" + path + "?sig=hunter2", SHA256: hash([]byte(pinned))}
 	}
@@ -61,7 +62,7 @@ func TestAttempt(t *testing.T) {
 		"nothing has the CRD":      {addons: []plan.Addon{file("widget"), file("b")}, tried: []string{"widget", "b", "widget"}, fails: "does not know Widget in example.com/v1"},
 		"a failure holds the rest": {addons: []plan.Addon{file("bad widget"), file("b")}, tried: []string{"bad widget", "bad widget"}, fails: "add-on bad widget: Invalid value"},
 		"a Secret is not quoted": {
-			addons: []plan.Addon{{Name: "s", Manifest: "kind: Secret bad"}}, tried: []string{"kind: Secret bad", "kind: Secret bad"}, fails: "holds a Secret",
+			addons: []plan.Addon{{Name: "s", Manifest: "kind: " + secret}}, tried: []string{secret, secret}, fails: "holds a Secret",
 		},
 		"a wrong hash": {addons: []plan.Addon{remote("m", "other"), file("b")}, fails: "https://example.com/m has the SHA-256", downloads: 2},
 		"no download":  {addons: []plan.Addon{remote("gone", "widget")}, fails: "https://example.com/gone: 404", downloads: 2},
