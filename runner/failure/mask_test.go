@@ -22,7 +22,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"through http://user:hunter2@proxy.example.com": "hunter2",
 	} {
 		d := Classify("error execution phase certs: something new " + text)
-		if strings.Contains(d.Cause, secret) || !strings.Contains(d.Cause, masked) {
+		if strings.Contains(d.Cause, secret) || !strings.Contains(d.Cause, "[hidden]") {
 			t.Errorf("%q gave %q", text, d.Cause)
 		}
 	}

@@ -1,52 +1,32 @@
-// Package redact hides what looks like a secret in text that the user wrote,
-// before that text is quoted back.
+// Package redact hides secrets in text before it is shown. One table says what secrets look like.
 package redact
 
 import (
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
-// Hidden stands in for a secret.
-const Hidden = "<hidden>"
-
-const sensitive = `passw|secret|token|credential|private|[a-z_-]key`
-
-var (
-	sensitiveName = regexp.MustCompile(`(?i)` + sensitive)
-	// assignment is a sensitive name and the rest of its line.
-	assignment = regexp.MustCompile(`(?i)((?:auth|` + sensitive + `)\w*["']?\s*[:=]\s*|bearer\s+)\S.*`)
-	// shaped is a bootstrap token, even a mistyped one, or a long run of base64 or hex.
-	shaped   = regexp.MustCompile(`\b[a-zA-Z0-9]{6}\.[a-zA-Z0-9]{14,}\b|[A-Za-z0-9+/]{48,}={0,2}`)
-	userinfo = regexp.MustCompile(`://[^/\s]+@`)
-	// unescapedUserinfo has a slash in its password, which makes the URL wrong and so gets it quoted.
-	unescapedUserinfo = regexp.MustCompile(`://[^/\s:]+:\S*@`)
-	// bareUserinfo is what is left of it when the scheme is forgotten.
-	bareUserinfo = regexp.MustCompile(`\b[\w.%-]+:[^/\s<>]+@`)
-	// query is that of a URL, which may be a signature.
-	query = regexp.MustCompile(`(\S\?)[\w.%-]+=[^\s"']*`)
+// Both marks are part of JSON output, so neither can take the other's place.
+const (
+	// Hidden stands in for a secret that the user wrote.
+	Hidden = "<hidden>"
+	// hiddenInLog stands in for one that a program wrote.
+	hiddenInLog = "[hidden]"
 )
 
-// Text hides values that have the shape of a secret.
-func Text(text string) string {
-	text = unescapedUserinfo.ReplaceAllString(text, "://"+Hidden+"@")
-	text = query.ReplaceAllString(text, "${1}"+Hidden)
-	text = userinfo.ReplaceAllString(text, "://"+Hidden+"@")
-	return shaped.ReplaceAllString(bareUserinfo.ReplaceAllString(text, Hidden+"@"), Hidden)
-}
+var sensitiveName = regexp.MustCompile(`(?i)` + sensitive)
 
-// URL hides a URL's credentials and its query.
-func URL(url string) string {
-	if address, _, found := strings.Cut(url, "?"); found {
-		url = address + "?" + Hidden
-	}
-	return userinfo.ReplaceAllString(url, "://"+Hidden+"@")
-}
+// Text hides what has the shape of a secret in text that the user wrote.
+func Text(text string) string { return hide(text, user, Hidden) }
 
 // Line also hides whatever follows a name such as password.
-func Line(line string) string {
-	return Text(assignment.ReplaceAllString(line, "${1}"+Hidden))
-}
+func Line(line string) string { return hide(line, user|userLine, Hidden) }
+
+// URL hides a URL's credentials and its query.
+func URL(address string) string { return hide(address, userURL, Hidden) }
 
 // Value hides the value of a setting whose name or content suggests a secret.
 func Value(name, value string) string {
@@ -54,4 +34,67 @@ func Value(name, value string) string {
 		return Hidden
 	}
 	return Line(value)
+}
+
+// Excerpt hides whatever may be a secret in a line from any program's log, long hashes included.
+func Excerpt(line string) string { return hide(line, log, hiddenInLog) }
+
+// Redactor hides secrets in the runner's messages and logs: what can only be a secret, and those
+// that it was told of. The zero value has been told of none.
+type Redactor struct{ known *known }
+
+type known struct {
+	sync.Mutex
+	secrets []string
+}
+
+// NewRedactor returns a Redactor that knows the token, which may be empty. It and its copies know the same secrets.
+func NewRedactor(bootstrapToken string) Redactor {
+	r := Redactor{new(known)}
+	r.Hide(bootstrapToken)
+	return r
+}
+
+// Hide has the secret half of a token hidden, even where it appears alone.
+func (r *Redactor) Hide(bootstrapToken string) {
+	_, secret, _ := strings.Cut(bootstrapToken, ".")
+	r.learn(secret)
+}
+
+// HideCredentials has a URL's password hidden, escaped or not.
+func (r *Redactor) HideCredentials(address string) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.User == nil {
+		return
+	}
+	name, escaped, _ := strings.Cut(parsed.User.String(), ":")
+	password, _ := parsed.User.Password()
+	if password == "" {
+		// A name that is enough by itself is a token.
+		escaped, password = name, parsed.User.Username()
+	}
+	r.learn(escaped, password)
+}
+
+func (r *Redactor) learn(secrets ...string) {
+	if r.known == nil {
+		r.known = new(known)
+	}
+	r.known.Lock()
+	defer r.known.Unlock()
+	for _, secret := range secrets {
+		if secret != "" && !slices.Contains(r.known.secrets, secret) {
+			r.known.secrets = append(r.known.secrets, secret)
+		}
+	}
+}
+
+// Redact returns text without its secrets.
+func (r Redactor) Redact(text string) string {
+	if r.known == nil {
+		return hide(text, runner, hiddenInLog)
+	}
+	r.known.Lock()
+	defer r.known.Unlock()
+	return hide(text, runner, hiddenInLog, r.known.secrets...)
 }

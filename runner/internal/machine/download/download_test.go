@@ -41,11 +41,3 @@ func TestGetUsesThePlansProxyAndCAs(t *testing.T) {
 		}
 	}
 }
-
-func TestHide(t *testing.T) {
-	for credentials, want := range map[string]string{"me:p%40ss": "me:[hidden] [hidden]", "p%40ss": "[hidden] [hidden]"} {
-		if got := Hide(plan.Proxy{URL: "http://" + credentials + "@proxy"}, credentials+" p@ss"); got != want {
-			t.Errorf("%s: got %q, want %q", credentials, got, want)
-		}
-	}
-}

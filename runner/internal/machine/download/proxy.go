@@ -34,26 +34,6 @@ func Environment(proxy plan.Proxy) (variables []string) {
 	return variables
 }
 
-// Hide takes the proxy's credentials out of another program's output.
-func Hide(proxy plan.Proxy, text string) string {
-	parsed, err := url.Parse(proxy.URL)
-	if err != nil || parsed.User == nil {
-		return text
-	}
-	user, encoded, _ := strings.Cut(parsed.User.String(), ":")
-	password, _ := parsed.User.Password()
-	if password == "" {
-		// A name that is enough by itself is a token.
-		encoded, password = user, parsed.User.Username()
-	}
-	for _, secret := range []string{encoded, password} {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
-	return text
-}
-
 func chooseProxy(proxy plan.Proxy) func(*http.Request) (*url.URL, error) {
 	if proxy.URL == "" {
 		return http.ProxyFromEnvironment

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/failure"
 	"github.com/joinery/joinery/runner/internal/machine/command"
 	"github.com/joinery/joinery/runner/internal/machine/download"
@@ -28,7 +29,9 @@ var unattended = []string{"LC_ALL=C", "DEBIAN_FRONTEND=noninteractive", "NEEDRES
 func (i *Installer) run(ctx context.Context, args ...string) (string, error) {
 	env := slices.Concat(os.Environ(), unattended, download.Environment(proxyFor(i.Host)))
 	output, err := i.Exec(ctx, command.Command{Args: args, Env: env})
-	shown := download.Hide(i.Host.Proxy, output)
+	var redactor redact.Redactor
+	redactor.HideCredentials(i.Host.Proxy.URL)
+	shown := redactor.Redact(output)
 	if args[0] != "dpkg-query" || err != nil {
 		logfile.Append(i.Root+logFile, maxLogSize, fmt.Sprintf("%s $ %s\n%s\n", time.Now().UTC().Format(time.RFC3339), strings.Join(args, " "), shown))
 	}
