@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -19,11 +20,11 @@ const serviceAccountFile = "sa.key"
 
 // Adopt returns these secrets with the user's own CAs and service-account key,
 // from a folder laid out like kubeadm's pki. What the folder lacks stays as it is.
-func (s *Secrets) Adopt(pki fs.FS, now time.Time) (*Secrets, error) {
+func (s *Secrets) Adopt(dir fs.FS, now time.Time) (*Secrets, error) {
 	adopted, found := *s, false
 	owners := map[string]string{}
 	for _, ca := range adopted.authorities() {
-		own, err := ca.read(pki, now)
+		own, err := ca.read(dir, now)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func (s *Secrets) Adopt(pki fs.FS, now time.Time) (*Secrets, error) {
 		}
 		owners[fingerprint] = ca.file
 	}
-	key, _, err := readKey(pki, serviceAccountFile)
+	key, _, err := readKey(dir, serviceAccountFile)
 	switch {
 	case err != nil:
 		return nil, err
@@ -55,13 +56,13 @@ func (s *Secrets) Adopt(pki fs.FS, now time.Time) (*Secrets, error) {
 }
 
 // read returns nothing if neither of the CA's files is there.
-func (ca namedAuthority) read(pki fs.FS, now time.Time) (none plan.Authority, err error) {
+func (ca namedAuthority) read(dir fs.FS, now time.Time) (none plan.Authority, err error) {
 	name := ca.file
-	certText, err := readPEM(pki, name+".crt")
+	certText, err := readPEM(dir, name+".crt")
 	if err != nil {
 		return none, err
 	}
-	keyText, key, err := readKey(pki, name+".key")
+	keyText, key, err := readKey(dir, name+".key")
 	if err != nil || certText == "" && keyText == "" {
 		return none, err
 	}
@@ -79,14 +80,19 @@ func (ca namedAuthority) read(pki fs.FS, now time.Time) (none plan.Authority, er
 	case !belongs(key, cert):
 		return none, fmt.Errorf("%[1]s.key does not belong to %[1]s.crt; use the pair that was made together", name)
 	}
-	if err := tryOut(cert, key, ca.serverName, now); err != nil {
+	adopted := plan.Authority{Cert: certText, Key: keyText}
+	issuer, err := pki.Parse(adopted)
+	if err != nil {
+		return none, fmt.Errorf("%s.key cannot be used: %w", name, err)
+	}
+	if err := issuer.TryOut(ca.serverName, now); err != nil {
 		return none, fmt.Errorf("the cluster would refuse what %s.crt signs (%w); issue it without name constraints or an extended key usage", name, err)
 	}
-	return plan.Authority{Cert: certText, Key: keyText}, nil
+	return adopted, nil
 }
 
-func readKey(pki fs.FS, name string) (string, crypto.Signer, error) {
-	text, err := readPEM(pki, name)
+func readKey(dir fs.FS, name string) (string, crypto.Signer, error) {
+	text, err := readPEM(dir, name)
 	if err != nil || text == "" {
 		return "", nil, err
 	}
@@ -99,8 +105,8 @@ func readKey(pki fs.FS, name string) (string, crypto.Signer, error) {
 }
 
 // readPEM returns a file's blocks, or "" if there is no such file.
-func readPEM(pki fs.FS, name string) (string, error) {
-	data, err := fs.ReadFile(pki, name)
+func readPEM(dir fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -52,7 +52,7 @@ func TestAdoptTakesWhatTheFolderHas(t *testing.T) {
 func TestAdoptNamesTheFileAtFault(t *testing.T) {
 	s, own := newSecrets(t), newSecrets(t)
 	cert, key := own.CA.Cert, own.CA.Key
-	expired, err := newAuthority("old", made.Add(-11*365*24*time.Hour))
+	expired, err := pki.NewAuthority("old", made.AddDate(-11, 0, 0), made.AddDate(-1, 0, 0))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,12 +1,9 @@
 package secrets
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
 	"time"
@@ -14,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml"
 	bootstraputil "k8s.io/cluster-bootstrap/token/util"
 
-	"github.com/joinery/joinery/runner/plan"
+	"github.com/joinery/joinery/internal/secrets/pki"
 )
 
 const (
@@ -32,7 +29,7 @@ func New(cluster string, now time.Time, window time.Duration) (*Secrets, error) 
 	s := &Secrets{Version: version, Cluster: cluster, FoundUntil: windowEnd(now, window)}
 	var err error
 	for _, ca := range s.authorities() {
-		if *ca.Authority, err = newAuthority(ca.commonName, now); err != nil {
+		if *ca.Authority, err = pki.NewAuthority(ca.commonName, now.Add(-backdate), now.AddDate(validityYears, 0, 0)); err != nil {
 			return nil, fmt.Errorf("making %s: %w", ca.field, err)
 		}
 	}
@@ -52,31 +49,6 @@ func (s *Secrets) marshal() error {
 	text, err := yaml.MarshalWithOptions(s, yaml.UseLiteralStyleIfMultiline(true))
 	s.text = header + string(text)
 	return err
-}
-
-func newAuthority(commonName string, now time.Time) (plan.Authority, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return plan.Authority{}, err
-	}
-	template := &x509.Certificate{
-		Subject:               pkix.Name{CommonName: commonName},
-		DNSNames:              []string{commonName},
-		NotBefore:             now.Add(-backdate),
-		NotAfter:              now.AddDate(validityYears, 0, 0),
-		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
-		BasicConstraintsValid: true,
-		IsCA:                  true,
-	}
-	cert, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	if err != nil {
-		return plan.Authority{}, err
-	}
-	der, err := x509.MarshalECPrivateKey(key)
-	if err != nil {
-		return plan.Authority{}, err
-	}
-	return plan.Authority{Cert: toPEM("CERTIFICATE", cert), Key: toPEM("EC PRIVATE KEY", der)}, nil
 }
 
 func toPEM(kind string, der []byte) string {

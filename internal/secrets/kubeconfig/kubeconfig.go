@@ -2,13 +2,6 @@
 package kubeconfig
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"fmt"
 	"time"
 
@@ -17,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/joinery/joinery/internal/secrets"
+	"github.com/joinery/joinery/internal/secrets/pki"
 )
 
 // DefaultLifetime is short because a certificate cannot be revoked, and another is one command away.
@@ -43,41 +37,24 @@ type Admin struct {
 
 // Mint makes a new key and signs its certificate with the cluster's CA.
 func Mint(keys *secrets.Secrets, o Options, now time.Time) (*Admin, error) {
-	ca, err := tls.X509KeyPair([]byte(keys.CA.Cert), []byte(keys.CA.Key))
+	ca, err := pki.Parse(keys.CA)
 	if err != nil {
 		return nil, fmt.Errorf("reading the CA: %w", err)
 	}
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "joinery-admin", Organization: []string{"kubeadm:cluster-admins"}},
-		// Valid from the CA's start, so that a clock that is ahead does no harm.
-		NotBefore:   ca.Leaf.NotBefore,
-		NotAfter:    now.Add(min(o.Lifetime, ca.Leaf.NotAfter.Sub(now))).UTC().Truncate(time.Second),
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-	}
+	user, group := "joinery-admin", "kubeadm:cluster-admins"
 	if o.SuperAdmin {
-		template.Subject = pkix.Name{CommonName: "joinery-super-admin", Organization: []string{"system:masters"}}
+		user, group = "joinery-super-admin", "system:masters"
 	}
-	certDER, err := x509.CreateCertificate(rand.Reader, template, ca.Leaf, key.Public(), ca.PrivateKey)
-	if err != nil {
-		return nil, fmt.Errorf("signing with the CA: %w", err)
-	}
-	keyDER, err := x509.MarshalECPrivateKey(key)
-	if err != nil {
-		return nil, err
-	}
-	return &Admin{
-		Expires: template.NotAfter,
+	admin := &Admin{
+		Expires: now.Add(min(o.Lifetime, ca.Cert.NotAfter.Sub(now))).UTC().Truncate(time.Second),
 		cluster: keys.Cluster,
 		server:  "https://" + o.Endpoint,
 		ca:      []byte(keys.CA.Cert),
-		cert:    pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}),
-		key:     pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER}),
-	}, nil
+	}
+	if admin.cert, admin.key, err = ca.MintUntil(admin.Expires, user, group); err != nil {
+		return nil, fmt.Errorf("signing with the CA: %w", err)
+	}
+	return admin, nil
 }
 
 // Marshal returns a kubeconfig file. Its entries are named after the cluster, so

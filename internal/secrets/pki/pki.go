@@ -1,23 +1,15 @@
-// Package pki turns a certificate authority from the plan into short-lived credentials.
+// Package pki makes certificate authorities, and the credentials that they sign.
 package pki
 
 import (
 	"crypto"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
-	"time"
 
 	"github.com/joinery/joinery/runner/plan"
 )
-
-// lifetime leaves room for a clock that is some hours behind the cluster's.
-const lifetime = 12 * time.Hour
 
 // Authority is a CA, with its key if this machine has it.
 type Authority struct {
@@ -53,31 +45,6 @@ func ParseCert(data []byte) (*x509.Certificate, error) {
 // Signed reports whether cert comes from this authority, whatever its names and dates.
 func (a *Authority) Signed(cert *x509.Certificate) bool {
 	return cert.CheckSignatureFrom(a.Cert) == nil
-}
-
-// Mint returns a client certificate and its key, in PEM.
-func (a *Authority) Mint(user string, groups ...string) (certPEM, keyPEM []byte, err error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
-	cert, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: pkix.Name{CommonName: user, Organization: groups},
-		// Valid from the CA's start, so that a clock that is ahead does no harm.
-		NotBefore:   a.Cert.NotBefore,
-		NotAfter:    time.Now().Add(lifetime),
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-	}, a.Cert, key.Public(), a.key)
-	if err != nil {
-		return nil, nil, err
-	}
-	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
-	if err != nil {
-		return nil, nil, err
-	}
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), nil
 }
 
 // Trust returns a TLS configuration that trusts this authority alone.
