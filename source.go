@@ -5,8 +5,14 @@ package joinery
 
 import (
 	"embed"
-	// Installing joinery then also downloads the runner's one dependency, so that
-	// compiling the runner needs no network.
+
+	// These are the libraries that the runner imports. Installing joinery then downloads
+	// them too, so that compiling the runner needs no network.
+	_ "github.com/ProtonMail/go-crypto/openpgp/packet"
+	_ "github.com/moby/sys/mountinfo"
+	_ "github.com/pelletier/go-toml/v2"
+	_ "google.golang.org/protobuf/encoding/protowire"
+	_ "sigs.k8s.io/yaml"
 )
 
 // RunnerSource is a module in which ./cmd/joinery-runner builds.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/joinery/joinery"
 )
 
 // freshCache gives the test an empty cache of runners, but the user's caches of Go.
@@ -90,9 +92,39 @@ func TestWithoutGoTheErrorSaysWhatToDo(t *testing.T) {
 	}
 }
 
+// modules returns those that a package of the module in dir needs on a platform.
+func modules(t *testing.T, dir, pkg, goos, goarch string) []string {
+	t.Helper()
+	env := append(os.Environ(), "GOFLAGS=-mod=readonly", "GOWORK=off", "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
+	output, err := runGo(t.Context(), dir, env, "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", pkg)
+	if err != nil {
+		t.Fatalf("does source.go embed every package that the runner imports? %v", err)
+	}
+	return slices.Compact(slices.Sorted(strings.FieldsSeq(string(output))))
+}
+
+// Go downloads the modules that joinery imports, and the runner must need no others.
+func TestInstallingJoineryBringsAllThatTheRunnerNeeds(t *testing.T) {
+	source := t.TempDir()
+	if _, err := extract(joinery.RunnerSource, source, func(string) bool { return true }); err != nil {
+		t.Fatal(err)
+	}
+	needed := slices.Concat(modules(t, source, "./cmd/joinery-runner", "linux", "amd64"), modules(t, source, "./cmd/joinery-runner", "linux", "arm64"))
+	for _, goos := range []string{"linux", "darwin", "windows"} {
+		for _, goarch := range []string{"amd64", "arm64"} {
+			installed := modules(t, "../../..", ".", goos, goarch)
+			for _, module := range needed {
+				if !slices.Contains(installed, module) {
+					t.Fatalf("the runner needs %s, which source.go does not import on %s/%s", module, goos, goarch)
+				}
+			}
+		}
+	}
+}
+
 // The runner travels inside userdata.
 func TestBothRunnersAreStaticAndSmall(t *testing.T) {
-	const limit = 3_300_000
+	const limit = 4_500_000
 	runners, err := Load(t.Context(), "", []string{"amd64", "arm64"}, io.Discard)
 	if err != nil || len(runners) != 2 {
 		t.Fatalf("got %d runners: %v", len(runners), err)

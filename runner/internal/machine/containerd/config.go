@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/joinery/joinery/runner/internal/machine/semver"
@@ -23,33 +22,36 @@ const (
 var DistributionPluginDirs = []string{"/usr/lib/cni", "/usr/libexec/cni"}
 
 var (
-	schemaVersion   = setting{"", "version"}
-	disabledPlugins = setting{"", "disabled_plugins"}
+	schemaVersion   = setting{"version"}
+	disabledPlugins = setting{"disabled_plugins"}
+	plugins         = setting{"plugins"}
 )
 
 // schema says where a version of the configuration keeps what a node needs.
-type schema struct {
-	runtime, registry string
-	pause             setting
+type schema struct{ runtime, registry, pause setting }
+
+func versionOf(d document) int64 {
+	version, _ := schemaVersion.value(d).(int64)
+	return version
 }
 
 func schemaOf(d document) schema {
-	if version, _ := strconv.Atoi(d.get(schemaVersion)); version >= 3 {
-		const images = `plugins."io.containerd.cri.v1.images"`
-		return schema{`plugins."io.containerd.cri.v1.runtime"`, images + ".registry", setting{images + ".pinned_images", "sandbox"}}
+	if versionOf(d) >= 3 {
+		images := plugins.below("io.containerd.cri.v1.images")
+		return schema{plugins.below("io.containerd.cri.v1.runtime"), images.below("registry"), images.below("pinned_images", "sandbox")}
 	}
-	const cri = `plugins."io.containerd.grpc.v1.cri"`
-	return schema{cri, cri + ".registry", setting{cri, "sandbox_image"}}
+	cri := plugins.below("io.containerd.grpc.v1.cri")
+	return schema{cri, cri.below("registry"), cri.below("sandbox_image")}
 }
 
-func (s schema) cni(key string) setting { return setting{s.runtime + ".cni", key} }
-func (s schema) hosts() setting         { return setting{s.registry, "config_path"} }
+func (s schema) hosts() setting { return s.registry.below("config_path") }
+
 func (s schema) shim(runtime string) setting {
-	return setting{s.runtime + ".containerd.runtimes." + runtime, "runtime_type"}
+	return s.runtime.below("containerd", "runtimes", runtime, "runtime_type")
 }
 
 func (s schema) systemdCgroup(runtime string) setting {
-	return setting{s.shim(runtime).table + ".options", "SystemdCgroup"}
+	return s.runtime.below("containerd", "runtimes", runtime, "options", "SystemdCgroup")
 }
 
 // state is the configuration file, and what containerd makes of it with its defaults and imports.
@@ -69,27 +71,28 @@ type Needs struct {
 
 // withCRI returns the file with CRI on, which Docker's package turns off.
 func withCRI(file document) document {
-	all := file.list(disabledPlugins)
-	kept := slices.DeleteFunc(slices.Clone(all), func(plugin string) bool {
+	all, _ := disabledPlugins.value(file).([]any)
+	kept := slices.DeleteFunc(slices.Clone(all), func(item any) bool {
+		plugin, _ := item.(string)
 		return plugin == "cri" || plugin == "io.containerd.grpc.v1.cri" || strings.HasPrefix(plugin, "io.containerd.cri.v1.")
 	})
 	if len(kept) == len(all) {
 		return file
 	}
-	return file.with(disabledPlugins, array(kept))
+	return disabledPlugins.set(file, kept)
 }
 
 // versioned returns a file in which settings can be made. One without a version is of version 1.
 func versioned(file document, v semver.Version) (document, error) {
 	switch {
-	case cmp.Or(file.get(schemaVersion), "1") != "1":
+	case versionOf(file) > 1:
 		return file, nil
-	case file.hasBelow("plugins"):
+	case plugins.isSet(file):
 		return nil, errors.New("it is of version 1")
 	case v.Major < 2:
-		return file.with(schemaVersion, "2"), nil
+		return schemaVersion.set(file, int64(2)), nil
 	default:
-		return file.with(schemaVersion, "3"), nil
+		return schemaVersion.set(file, int64(3)), nil
 	}
 }
 
@@ -98,46 +101,56 @@ func (s state) meeting(needs Needs) (document, error) {
 	file, in, from := s.file, schemaOf(s.file), schemaOf(s.effective)
 
 	// Somebody's own choice of image stands, unless it is in a registry that the cluster does not use.
-	pause := s.effective.get(from.pause)
-	if needs.Pause != "" && pause != needs.Pause && strings.HasPrefix(pause, upstream) && (!file.has(in.pause) || !strings.HasPrefix(needs.Pause, upstream)) {
-		file = file.with(in.pause, quote(needs.Pause))
+	pause := from.pause.text(s.effective)
+	if needs.Pause != "" && pause != needs.Pause && strings.HasPrefix(pause, upstream) && (!in.pause.isSet(file) || !strings.HasPrefix(needs.Pause, upstream)) {
+		file = in.pause.set(file, needs.Pause)
 	}
-	for _, key := range []string{"bin_dir", "bin_dirs"} {
-		if needs.Fresh && needs.HasPlugins && slices.Contains(DistributionPluginDirs, path.Clean(file.get(in.cni(key)))) {
-			file = file.with(in.cni(key), map[string]string{"bin_dir": quote(PluginDir), "bin_dirs": array([]string{PluginDir})}[key])
+	if needs.Fresh && needs.HasPlugins {
+		dir, dirs := in.runtime.below("cni", "bin_dir"), in.runtime.below("cni", "bin_dirs")
+		if isDistributions(dir.value(file)) {
+			file = dir.set(file, PluginDir)
+		}
+		if list, _ := dirs.value(file).([]any); len(list) == 1 && isDistributions(list[0]) {
+			file = dirs.set(file, []any{PluginDir})
 		}
 	}
-	if len(needs.Mirrors) > 0 && s.effective.get(from.hosts()) != s.hostsDir() {
-		if s.effective.hasBelow(from.registry + ".mirrors") {
+	if len(needs.Mirrors) > 0 && from.hosts().text(s.effective) != s.hostsDir() {
+		if from.registry.below("mirrors").isSet(s.effective) {
 			return nil, errors.New("it has registry.mirrors of its own, which containerd cannot combine with host.registryMirrors")
 		}
-		file = file.with(in.hosts(), quote(s.hostsDir()))
+		file = in.hosts().set(file, s.hostsDir())
 	}
-	if needs.Fresh && !file.has(in.systemdCgroup(s.runtime())) {
+	if needs.Fresh && !in.systemdCgroup(s.runtime()).isSet(file) {
 		file = state{file, s.effective}.withSystemdCgroup(true)
 	}
 	return file, nil
 }
 
+func isDistributions(pluginDir any) bool {
+	dir, _ := pluginDir.(string)
+	return slices.Contains(DistributionPluginDirs, path.Clean(dir))
+}
+
 // hostsDir is one folder: given a list, some releases of 2.x find nothing when they pull.
 func (s state) hostsDir() string {
-	first, _, _ := strings.Cut(s.effective.get(schemaOf(s.effective).hosts()), ":")
+	first, _, _ := strings.Cut(schemaOf(s.effective).hosts().text(s.effective), ":")
 	return cmp.Or(first, hostsDir)
 }
 
 func (s state) runtime() string {
-	return cmp.Or(s.effective.get(setting{schemaOf(s.effective).runtime + ".containerd", "default_runtime_name"}), "runc")
+	return cmp.Or(schemaOf(s.effective).runtime.below("containerd", "default_runtime_name").text(s.effective), "runc")
 }
 
 // withSystemdCgroup returns the file with the default runtime's cgroup driver set, if that runtime has one.
 func (s state) withSystemdCgroup(on bool) document {
 	file, in, from, runtime := s.file, schemaOf(s.file), schemaOf(s.effective), s.runtime()
-	if s.effective.get(from.shim(runtime)) != runcShim || (s.effective.get(from.systemdCgroup(runtime)) == "true") == on {
+	isOn, _ := from.systemdCgroup(runtime).value(s.effective).(bool)
+	if from.shim(runtime).text(s.effective) != runcShim || isOn == on {
 		return file
 	}
 	// In 1.x, to name a runtime at all is to drop its defaults.
-	if !file.has(in.shim(runtime)) {
-		file = file.with(in.shim(runtime), quote(runcShim))
+	if !in.shim(runtime).isSet(file) {
+		file = in.shim(runtime).set(file, runcShim)
 	}
-	return file.with(in.systemdCgroup(runtime), strconv.FormatBool(on))
+	return in.systemdCgroup(runtime).set(file, on)
 }

@@ -37,16 +37,19 @@ func (c Containerd) Version(ctx context.Context) (semver.Version, error) {
 
 // Configure changes what the node needs changed. [Containerd.Start] puts it in force.
 func (c Containerd) Configure(ctx context.Context, v semver.Version, needs Needs) error {
-	file := parse(c.Read(configFile))
+	file, err := parse(c.Read(configFile))
+	if err != nil {
+		return c.excuse(ctx, err, len(needs.Mirrors) > 0)
+	}
 	enabled := withCRI(file)
-	needs.Fresh = needs.Fresh || !slices.Equal(enabled, file)
+	needs.Fresh = needs.Fresh || !same(enabled, file)
 	var dir string
-	err := c.edit(ctx, v, enabled, func(s state) (document, error) {
+	err = c.edit(ctx, v, file, enabled, func(s state) (document, error) {
 		dir = s.hostsDir()
 		return s.meeting(needs)
 	})
 	if err != nil {
-		return c.excuse(ctx, err, len(needs.Mirrors) > 0 || !slices.Equal(enabled, file))
+		return c.excuse(ctx, err, len(needs.Mirrors) > 0 || !same(enabled, file))
 	}
 	return c.writeMirrors(dir, needs.Mirrors)
 }
@@ -57,7 +60,10 @@ func (c Containerd) MatchCgroupDriver(ctx context.Context, v semver.Version, sys
 	if v.Major >= 2 && systemd {
 		return nil
 	}
-	err := c.edit(ctx, v, parse(c.Read(configFile)), func(s state) (document, error) { return s.withSystemdCgroup(systemd), nil })
+	file, err := parse(c.Read(configFile))
+	if err == nil {
+		err = c.edit(ctx, v, file, file, func(s state) (document, error) { return s.withSystemdCgroup(systemd), nil })
+	}
 	return c.excuse(ctx, err, false)
 }
 
@@ -78,13 +84,13 @@ func (c Containerd) excuse(ctx context.Context, err error, essential bool) error
 	}
 }
 
-// edit replaces the configuration with what change makes of base, once containerd has accepted that.
-func (c Containerd) edit(ctx context.Context, v semver.Version, base document, change func(state) (document, error)) error {
+// edit replaces the present configuration with what change makes of base, once containerd has accepted that.
+func (c Containerd) edit(ctx context.Context, v semver.Version, present, base document, change func(state) (document, error)) error {
 	file, err := versioned(base, v)
 	if err != nil {
 		return uneditable{err}
 	}
-	effective, err := c.dump(ctx, base)
+	effective, err := c.dump(ctx, present, base)
 	if err != nil {
 		return err
 	}
@@ -92,24 +98,32 @@ func (c Containerd) edit(ctx context.Context, v semver.Version, base document, c
 	if err != nil {
 		return uneditable{err}
 	}
-	if slices.Equal(edited, file) && slices.Equal(base, parse(c.Read(configFile))) {
+	if same(edited, file) && same(base, present) {
 		return nil
 	}
-	if _, err := c.dump(ctx, edited); err != nil {
+	if _, err := c.dump(ctx, present, edited); err != nil {
+		return err
+	}
+	text, err := format(edited)
+	if err != nil {
 		return err
 	}
 	if err := c.MarkStale(); err != nil {
 		return err
 	}
 	c.Log.InfoContext(ctx, "updating "+configFile)
-	return c.replace(configFile, edited.String())
+	return c.replace(configFile, system.Header+text)
 }
 
 // dump returns what containerd would make of a file.
-func (c Containerd) dump(ctx context.Context, file document) (document, error) {
+func (c Containerd) dump(ctx context.Context, present, file document) (document, error) {
 	args := []string{"containerd", "config", "dump"}
-	if !slices.Equal(file, parse(c.Read(configFile))) {
-		if err := c.Write(draftFile, file.String(), 0o600); err != nil {
+	if !same(file, present) {
+		text, err := format(file)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.Write(draftFile, text, 0o600); err != nil {
 			return nil, err
 		}
 		defer func() { _ = c.Remove(draftFile) }()
@@ -120,13 +134,21 @@ func (c Containerd) dump(ctx context.Context, file document) (document, error) {
 	if _, err := c.Exec(ctx, command.Command{Args: args, Stdout: &effective}); err != nil {
 		return nil, uneditable{errors.New("`containerd config dump` rejects it, as it is or as edited")}
 	}
-	return parse(effective.String()), nil
+	d, err := parse(effective.String())
+	if err != nil {
+		return nil, uneditable{fmt.Errorf("in the output of `containerd config dump`, %w", err)}
+	}
+	return d, nil
 }
 
-// replace keeps a copy of what somebody else wrote.
+// replace keeps a copy of what somebody else wrote, which alone has their comments, beside any earlier copies.
 func (c Containerd) replace(path, text string) error {
-	if old := c.Read(path); old != "" && !strings.HasPrefix(old, system.Header) && !c.Exists(path+backupSuffix) {
-		if err := c.Write(path+backupSuffix, old, 0o600); err != nil {
+	if old := c.Read(path); old != "" && !strings.HasPrefix(old, system.Header) {
+		backup := path + backupSuffix
+		for n := 2; c.Exists(backup) && c.Read(backup) != old; n++ {
+			backup = fmt.Sprintf("%s%s.%d", path, backupSuffix, n)
+		}
+		if err := c.Write(backup, old, 0o600); err != nil {
 			return err
 		}
 	}

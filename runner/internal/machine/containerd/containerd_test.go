@@ -41,50 +41,74 @@ func newMachine(t *testing.T, config string) (*systemtest.Machine, Containerd) {
 		if strings.HasPrefix(line, "systemctl show") {
 			return "UnitFileState=enabled\nActiveState=active\n", nil
 		}
-		file := parse(m.Read(configFile))
+		text := m.Read(configFile)
 		if strings.Contains(line, draftFile) {
-			file = parse(m.Read(draftFile))
+			text = m.Read(draftFile)
 		}
-		if strings.Contains(file.String(), "broken") {
+		file, err := parse(text)
+		if err != nil || strings.Contains(text, "broken") {
 			return "", errors.New("exit status 1")
 		}
 		in := schemaOf(file)
-		for s, value := range map[setting]string{in.pause: "registry.k8s.io/pause:3.8", in.shim("runc"): runcShim} {
-			if !file.has(s) {
-				file = file.with(s, quote(value))
-			}
+		if !in.pause.isSet(file) {
+			file = in.pause.set(file, "registry.k8s.io/pause:3.8")
 		}
-		return file.String(), nil
+		if !in.shim("runc").isSet(file) {
+			file = in.shim("runc").set(file, runcShim)
+		}
+		return format(file)
 	}
 	return m, Containerd{m.System}
 }
 
+func mustParse(t *testing.T, text string) document {
+	t.Helper()
+	d, err := parse(text)
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, text)
+	}
+	return d
+}
+
 func TestConfigure(t *testing.T) {
+	const (
+		cri     = "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\n"
+		systemd = "containerd.runtimes.runc = {runtime_type = 'io.containerd.runc.v2', options.SystemdCgroup = true}\n"
+		dirs    = "version = 3\n[plugins.'io.containerd.cri.v1.runtime']\n" + systemd + "cni.bin_dirs = "
+		// A reader of lines would take this string for settings.
+		note   = "note = \"\"\"\n[plugins.x]\nsandbox_image = 'a' # ]\n\"\"\"\n"
+		others = "[[extra]]\nratio = 1.0\nsize = 0x10\n'a.b' = \"it's \\\"\\t\"\n[[extra]]\n[empty]\n"
+	)
 	for name, c := range map[string]struct {
 		version semver.Version
 		config  string
 		needs   Needs
-		// want is empty if nothing may change.
-		want []string
+		// want is all that the file means afterwards, or empty if not a byte may change.
+		want string
 	}{
-		"Docker's": {v2, dockers, Needs{Pause: pause}, []string{
-			"version = 3\n# Docker's\ndisabled_plugins = []\n\n",
-			"[plugins.\"io.containerd.cri.v1.images\".pinned_images]\n  sandbox = \"" + pause,
-			"[plugins.\"io.containerd.cri.v1.runtime\".containerd.runtimes.runc.options]\n  SystemdCgroup = true",
-		}},
-		"none": {v1, "", Needs{Pause: pause, Fresh: true}, []string{
-			"version = 2\n", "[plugins.\"io.containerd.grpc.v1.cri\"]\n  sandbox_image = \"" + pause, "runtime_type = \"io.containerd.runc.v2\"", "SystemdCgroup = true",
-		}},
-		"Debian's, just installed": {v1, debians, Needs{Fresh: true, HasPlugins: true}, []string{"\n    bin_dir = \"/opt/cni/bin\"\n"}},
-		"Debian's, in use":         {v1, debians, Needs{HasPlugins: true}, nil},
-		"somebody's":               {v2, somebody, Needs{Pause: pause, Fresh: true}, nil},
-		"somebody's, other images": {v2, somebody, Needs{Pause: "example.com/pause:3.10"}, []string{"version = 2\n", "\nsandbox_image = \"example.com/pause:3.10\"\n[plugins.'"}},
-		"somebody's, with mirrors": {v1, somebody, Needs{Mirrors: mirrors}, []string{somebody, "config_path = \"/etc/containerd/certs.d\""}},
-		"version 1":                {v1, "[plugins.cri]\nsandbox_image = \"a\"\n", Needs{Pause: pause}, nil},
-		"rejected":                 {v1, "broken", Needs{Pause: pause}, nil},
+		"Docker's": {v2, dockers, Needs{Pause: pause}, "version = 3\ndisabled_plugins = []\n" +
+			"[plugins.'io.containerd.cri.v1.images']\npinned_images.sandbox = '" + pause + "'\n[plugins.'io.containerd.cri.v1.runtime']\n" + systemd},
+		"none":                     {v1, "", Needs{Pause: pause, Fresh: true}, cri + systemd + "sandbox_image = '" + pause + "'"},
+		"Debian's, just installed": {v1, debians, Needs{Fresh: true, HasPlugins: true}, cri + systemd + "cni.bin_dir = '/opt/cni/bin'"},
+		"Debian's, in use":         {v1, debians, Needs{HasPlugins: true}, ""},
+		"Fedora's, just installed": {v2, dirs + "['/usr/libexec/cni/']", Needs{Fresh: true, HasPlugins: true}, dirs + "['/opt/cni/bin']"},
+		"somebody's folders":       {v2, dirs + "['/usr/libexec/cni', '/own']", Needs{Fresh: true, HasPlugins: true}, ""},
+		"somebody's":               {v2, somebody, Needs{Pause: pause, Fresh: true}, ""},
+		"somebody's, other images": {v2, somebody, Needs{Pause: "example.com/pause:3.10"}, cri + systemd + "sandbox_image = 'example.com/pause:3.10'"},
+		"somebody's, with mirrors": {v1, somebody, Needs{Mirrors: mirrors}, somebody + "[plugins.'io.containerd.grpc.v1.cri'.registry]\nconfig_path = '/etc/containerd/certs.d'"},
+		"dotted keys, suitable":    {v1, cri + systemd, Needs{Fresh: true}, ""},
+		"dotted keys": {v1, "version = 2\nplugins.'io.containerd.grpc.v1.cri'.cni.bin_dir = '/usr/lib/cni'", Needs{Fresh: true, HasPlugins: true},
+			cri + systemd + "cni.bin_dir = '/opt/cni/bin'"},
+		"inline tables":     {v1, "version = 2\nplugins = {'io.containerd.grpc.v1.cri' = {cni = {max_conf_num = 2}}}", Needs{Fresh: true}, cri + systemd + "cni.max_conf_num = 2"},
+		"other values":      {v1, cri + note + others, Needs{Pause: pause}, cri + "sandbox_image = '" + pause + "'\n" + note + others},
+		"from Windows":      {v1, "\ufeff" + strings.ReplaceAll(debians, "\n", "\r\n"), Needs{Fresh: true, HasPlugins: true}, cri + systemd + "cni.bin_dir = '/opt/cni/bin'"},
+		"version 1":         {v1, "[plugins.cri]\nsandbox_image = \"a\"\n", Needs{Pause: pause}, ""},
+		"version 1, dotted": {v1, "plugins.cri.sandbox_image = 'a'", Needs{Pause: pause}, ""},
+		"rejected":          {v1, "broken = true", Needs{Pause: pause}, ""},
+		"not TOML":          {v1, "version =", Needs{Pause: pause}, ""},
 	} {
 		m, containerd := newMachine(t, c.config)
-		for _, restarts := range []bool{c.want != nil, false} {
+		for _, restarts := range []bool{c.want != "", false} {
 			m.Ran = nil
 			err := errors.Join(containerd.Configure(t.Context(), c.version, c.needs), containerd.SetProxy(plan.Proxy{}), containerd.Start(t.Context()))
 			if err != nil || m.Did("restart") != restarts {
@@ -92,14 +116,30 @@ func TestConfigure(t *testing.T) {
 			}
 		}
 		got := m.Read(configFile)
-		for _, part := range c.want {
-			if !strings.Contains(got, part) || m.Read(configFile+backupSuffix) != c.config {
-				t.Errorf("%s: want a backup, and %q in\n%s", name, part, got)
-			}
+		if c.want != "" && (!same(mustParse(t, got), mustParse(t, c.want)) || m.Read(configFile+backupSuffix) != c.config) {
+			t.Errorf("%s: got\n%s\nwant a backup, and\n%s", name, got, c.want)
 		}
-		if files := m.Glob("/etc/containerd/*"); c.want == nil && (got != c.config || len(files) != 1) {
+		if files := m.Glob("/etc/containerd/*"); c.want == "" && (got != c.config || len(files) != 1) {
 			t.Errorf("%s: there are %q, and the file is\n%s", name, files, got)
 		}
+	}
+}
+
+func TestEveryFileThatSomebodyWroteIsKept(t *testing.T) {
+	m, c := newMachine(t, dockers)
+	err := errors.Join(c.Configure(t.Context(), v2, Needs{}), c.MatchCgroupDriver(t.Context(), v2, false))
+	m.Put(configFile, somebody)
+	err = errors.Join(err, c.MatchCgroupDriver(t.Context(), v2, false))
+	backups := m.Glob(configFile + backupSuffix + "*")
+	if err != nil || len(backups) != 2 || m.Read(configFile+backupSuffix) != dockers || m.Read(configFile+backupSuffix+".2") != somebody {
+		t.Errorf("got %v and %q", err, backups)
+	}
+}
+
+func TestBadTOMLIsLocatedAndNotQuoted(t *testing.T) {
+	_, c := newMachine(t, "version = 2\npassword = hunter2\n")
+	if got := fmt.Sprint(c.Configure(t.Context(), v2, Needs{Mirrors: mirrors})); !strings.Contains(got, "line 2 is not valid TOML") || strings.Contains(got, "hunter2") {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -2,6 +2,7 @@ package containerd
 
 import (
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/joinery/joinery/runner/internal/machine/system"
@@ -21,11 +22,12 @@ func (c Containerd) writeMirrors(dir string, mirrors map[string][]string) error 
 	return nil
 }
 
-// hostsFile names no server, so that the registry itself is tried last.
+// hostsFile names no server, so that the registry itself is tried last. It is not
+// encoded from a map, since containerd tries the mirrors in the order of their tables.
 func hostsFile(mirrors []string) string {
 	text := system.Header
 	for _, mirror := range mirrors {
-		text += "\n[host." + quote(mirror) + "]\n  capabilities = [\"pull\", \"resolve\"]\n"
+		text += "\n[host." + strconv.Quote(mirror) + "]\n  capabilities = [\"pull\", \"resolve\"]\n"
 		// Otherwise containerd adds /v2 to the path.
 		if parsed, err := url.Parse(mirror); err == nil && strings.Contains(parsed.Path+"/", "/v2/") {
 			text += "  override_path = true\n"

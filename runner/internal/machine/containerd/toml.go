@@ -1,130 +1,79 @@
 package containerd
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
-// document is TOML as lines, so that an edit keeps all else as its author wrote it. It
-// knows tables and plain keys. containerd itself checks what comes of an edit.
-type document []string
+// document is a decoded TOML table. It has no Go type of its own, since the settings
+// of any plugin and any release of containerd must survive an edit.
+type document = map[string]any
 
-func parse(text string) document {
-	if text == "" {
-		return nil
+// setting is the path of keys that leads to a value.
+type setting []string
+
+// parse never quotes the text, which may hold a registry's password.
+func parse(text string) (document, error) {
+	d := document{}
+	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &d)
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, uneditable{fmt.Errorf("line %d is not valid TOML", line)}
+	} else if err != nil {
+		return nil, uneditable{errors.New("it is not valid TOML")}
 	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	return d, nil
 }
 
-func (d document) String() string { return strings.Join(d, "\n") + "\n" }
-
-// entry is a key and its value, or with no key a table's header, on lines [start, end).
-type entry struct {
-	table, key, value string
-	start, end        int
+func format(d document) (string, error) {
+	var text strings.Builder
+	err := toml.NewEncoder(&text).SetIndentTables(true).Encode(d)
+	return text.String(), err
 }
 
-// bare spells a name without its quotes and spaces.
-var bare = strings.NewReplacer(`"`, "", "'", "", " ", "", "\t", "").Replace
+func same(a, b document) bool { return reflect.DeepEqual(a, b) }
 
-func (d document) entries() (entries []entry) {
-	table := ""
-	for i := 0; i < len(d); {
-		e, text, depth := entry{start: i}, "", 0
-		for open := true; open && i < len(d); open = depth > 0 {
-			code, change := withoutComment(d[i])
-			text, depth, i = text+code, depth+change, i+1
-		}
-		text = strings.TrimSpace(text)
-		if strings.HasPrefix(text, "[") {
-			table = bare(strings.Trim(text, "[]"))
-		} else if key, value, found := strings.Cut(text, "="); found {
-			e.key, e.value = bare(key), strings.TrimSpace(value)
-		} else {
-			continue
-		}
-		e.table, e.end = table, i
-		entries = append(entries, e)
+func (s setting) below(keys ...string) setting { return slices.Concat(s, keys) }
+
+// value is nil if the document does not have the setting.
+func (s setting) value(d document) (value any) {
+	for _, key := range s {
+		value = d[key]
+		d, _ = value.(document)
 	}
-	return entries
+	return value
 }
 
-// withoutComment also returns how many more brackets a line opens than it closes.
-func withoutComment(line string) (code string, depth int) {
-	var quote byte
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case quote == '"' && c == '\\':
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '[':
-			depth++
-		case c == ']':
-			depth--
-		case c == '#':
-			return line[:i], depth
+func (s setting) text(d document) string {
+	text, _ := s.value(d).(string)
+	return text
+}
+
+// isSet reports whether the setting has a value, or is a table with one anywhere beneath it.
+func (s setting) isSet(d document) bool {
+	table, isTable := s.value(d).(document)
+	for key := range table {
+		if (setting{key}).isSet(table) {
+			return true
 		}
 	}
-	return line, depth
+	return !isTable && s.value(d) != nil
 }
 
-// setting is where a value belongs. Its table is written as in a header.
-type setting struct{ table, key string }
-
-func (d document) find(s setting) (entry, bool) {
-	for _, e := range d.entries() {
-		if e.table == bare(s.table) && e.key == s.key {
-			return e, true
-		}
+// set returns a copy of the document in which the setting has a value.
+func (s setting) set(d document, value any) document {
+	if len(s) > 1 {
+		table, _ := d[s[0]].(document)
+		value = s[1:].set(table, value)
 	}
-	return entry{}, false
-}
-
-func (d document) has(s setting) bool {
-	_, found := d.find(s)
-	return found
-}
-
-// list returns the items of an array, or a single value, without quotes.
-func (d document) list(s setting) []string {
-	e, _ := d.find(s)
-	return strings.FieldsFunc(bare(e.value), func(r rune) bool { return r == '[' || r == ']' || r == ',' || r == '\r' })
-}
-
-func (d document) get(s setting) string { return strings.Join(d.list(s), ",") }
-
-// hasBelow reports whether any key is set in a table or beneath it.
-func (d document) hasBelow(table string) bool {
-	return slices.ContainsFunc(d.entries(), func(e entry) bool { return e.key != "" && strings.HasPrefix(e.table+".", bare(table)+".") })
-}
-
-// with returns the document with a value, which is in TOML, set.
-func (d document) with(s setting, value string) document {
-	line := s.key + " = " + value
-	if old, found := d.find(s); found {
-		first := d[old.start]
-		indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
-		return slices.Concat(d[:old.start], document{indent + line}, d[old.end:])
-	}
-	if s.table == "" {
-		return slices.Concat(document{line}, d)
-	}
-	if header, found := d.find(setting{table: s.table}); found {
-		return slices.Concat(d[:header.end], document{"  " + line}, d[header.end:])
-	}
-	return slices.Concat(d, document{"", "[" + s.table + "]", "  " + line})
-}
-
-func quote(text string) string { return `"` + text + `"` }
-
-func array(items []string) string {
-	if len(items) == 0 {
-		return "[]"
-	}
-	return "[" + quote(strings.Join(items, `", "`)) + "]"
+	changed := document{}
+	maps.Copy(changed, d)
+	changed[s[0]] = value
+	return changed
 }

@@ -1,5 +1,5 @@
 // Package cri asks the container runtime the few things that the runner needs.
-// It speaks gRPC by hand, because a gRPC library would double the runner's size
+// It frames its gRPC calls itself, because a gRPC library would double the runner's size
 // and crictl is not on every image.
 package cri
 
@@ -68,8 +68,12 @@ func (c *Client) Ping(ctx context.Context) error {
 // Has reports whether an image is on this machine.
 func (c *Client) Has(ctx context.Context, image string) (bool, error) {
 	reply, err := c.call(ctx, "ImageService/ImageStatus", imageRequest(image))
-	// The reply's only field, unless it was asked to be verbose, is the image.
-	return len(reply) > 0, err
+	if err != nil {
+		return false, err
+	}
+	const imageField = 1
+	found, err := values(reply, imageField)
+	return len(found) > 0, err
 }
 
 // Pull fetches an image, with the runtime's own mirrors and proxies.
@@ -100,15 +104,19 @@ func (c *Client) removePods(ctx context.Context, filter []byte) (failure error) 
 	if err != nil {
 		return err
 	}
-	for len(reply) > 0 {
-		var sandbox []byte
-		sandbox, reply = cutFirstField(reply)
-		id, _ := cutFirstField(sandbox)
-		if len(id) == 0 {
-			return errors.New("the container runtime's list of pods cannot be read")
+	const itemsField, idField = 1, 1
+	sandboxes, err := values(reply, itemsField)
+	if err != nil {
+		return err
+	}
+	for _, sandbox := range sandboxes {
+		ids, err := values(sandbox, idField)
+		if err != nil || len(ids) != 1 {
+			failure = cmp.Or(failure, err, errors.New("the container runtime lists a pod without an ID"))
+			continue
 		}
 		for _, method := range []string{"StopPodSandbox", "RemovePodSandbox"} {
-			_, err := c.call(ctx, "RuntimeService/"+method, field(1, id))
+			_, err := c.call(ctx, "RuntimeService/"+method, field(idField, ids[0]))
 			failure = cmp.Or(failure, err)
 		}
 	}

@@ -1,28 +1,30 @@
 package cri
 
 import (
-	"encoding/binary"
+	"fmt"
 	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// lengthDelimited is the wire type of strings and messages, the only ones used here.
-const lengthDelimited = 2
-
-// field encodes a field whose number is below 16.
-func field(number byte, parts ...[]byte) []byte {
-	value := slices.Concat(parts...)
-	return append(binary.AppendUvarint([]byte{number<<3 | lengthDelimited}, uint64(len(value))), value...)
+// field encodes a string or a message. The generated types of k8s.io/cri-api would bring gRPC with them.
+func field(number protowire.Number, parts ...[]byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), slices.Concat(parts...))
 }
 
-// cutFirstField splits a message that begins with field 1. For any other it returns nothing.
-func cutFirstField(message []byte) (value, rest []byte) {
-	if len(message) == 0 || message[0] != 1<<3|lengthDelimited {
-		return nil, nil
+// values returns the strings or messages that a message has in one field.
+func values(message []byte, wanted protowire.Number) (found [][]byte, err error) {
+	for len(message) > 0 {
+		number, kind, size := protowire.ConsumeField(message)
+		if size < 0 {
+			return nil, fmt.Errorf("the container runtime's reply cannot be read: %w", protowire.ParseError(size))
+		}
+		if number == wanted && kind == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(message)
+			value, _ := protowire.ConsumeBytes(message[tagSize:])
+			found = append(found, value)
+		}
+		message = message[size:]
 	}
-	size, width := binary.Uvarint(message[1:])
-	if width <= 0 || size > uint64(len(message)-1-width) {
-		return nil, nil
-	}
-	body := message[1+width:]
-	return body[:size], body[size:]
+	return found, nil
 }

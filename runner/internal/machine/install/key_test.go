@@ -1,9 +1,19 @@
 package install
 
 import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
 )
 
 // gpg made these keys, and printed these fingerprints.
@@ -20,48 +30,76 @@ func testKey(t testing.TB, name string) string {
 	return string(data)
 }
 
-func TestSelectKey(t *testing.T) {
-	rsa, ed25519 := testKey(t, "rsa"), testKey(t, "ed25519")
-	both := armour(append(dearmour(ed25519), dearmour(rsa)...))
-	secret := dearmour(rsa)
-	secret[0] = 0x95
-	for name, c := range map[string]struct{ served, fingerprint, want string }{
-		"as gpg armours it":     {rsa, rsaFingerprint, rsa},
-		"any":                   {ed25519, "", ed25519},
-		"headers and CRLF":      {strings.ReplaceAll(strings.Replace(rsa, "\n", "\nVersion: GnuPG v1\n", 1), "\n", "\r\n"), rsaFingerprint, rsa},
-		"another in its block":  {both, ed25519Fingerprint, ed25519},
-		"another block follows": {rsa + ed25519, rsaFingerprint, rsa},
-		"another key":           {rsa, ed25519Fingerprint, "its fingerprint is " + rsaFingerprint + ", not " + ed25519Fingerprint},
-		"a web page":            {"<html>", rsaFingerprint, errNoKey.Error()},
-		"cut off":               {rsa[:len(rsa)/2], rsaFingerprint, errNoKey.Error()},
-		"a short packet":        {armour(dearmour(rsa)[:100]), "", errNoKey.Error()},
-		"a secret key":          {armour(secret), "", errNoKey.Error()},
-	} {
-		got, err := selectKey(c.served, c.fingerprint)
-		if err != nil {
-			got = err.Error()
-		}
-		if got != c.want {
-			t.Errorf("%s: got %s, want %s", name, got, c.want)
-		}
+// raw returns the packets of a key as gpg wrote them.
+func raw(t testing.TB, armoured string) []byte {
+	block, err := armor.Decode(strings.NewReader(armoured))
+	if err != nil {
+		t.Fatal(err)
 	}
+	data, err := io.ReadAll(block.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
 }
 
-func TestCutPacketReadsEveryLength(t *testing.T) {
-	for head, size := range map[string]int{
-		"\x98\x05": 5, "\x99\x01\x00": 256, "\x9a\x00\x00\x01\x01": 257, "\xc6\xbf": 191, "\xc6\xc5\xfb": 1723, "\xc6\xff\x00\x01\x86\xa0": 100000,
+func armoured(packets ...[]byte) string {
+	text := "-----BEGIN " + keyType + "-----\n\n"
+	for line := range slices.Chunk(slices.Concat(packets...), 48) {
+		text += base64.StdEncoding.EncodeToString(line) + "\n"
+	}
+	return text + "-----END " + keyType + "-----\n"
+}
+
+// contents describes every packet of one block, whichever way its length is written.
+func contents(t testing.TB, armoured string) (all string) {
+	reader := packet.NewOpaqueReader(bytes.NewReader(raw(t, armoured)))
+	for p, err := reader.Next(); err == nil; p, err = reader.Next() {
+		all += fmt.Sprintf("%d:%x\n", p.Tag, p.Contents)
+	}
+	return all
+}
+
+func TestSelectKey(t *testing.T) {
+	rsa, ed25519 := testKey(t, "rsa"), testKey(t, "ed25519")
+	both := armoured(raw(t, ed25519), raw(t, rsa))
+	oneBlockWithChecksum := regexp.MustCompile(`^-----BEGIN PGP PUBLIC KEY BLOCK-----\n\n[^-]+\n=.{4}\n-----END PGP PUBLIC KEY BLOCK-----\n$`)
+	for name, c := range map[string]struct{ served, fingerprint, want string }{
+		"as gpg armours it":      {rsa, rsaFingerprint, rsa},
+		"any":                    {ed25519 + rsa, "", both},
+		"headers and CRLF":       {strings.ReplaceAll(strings.Replace(rsa, "\n", "\nVersion: GnuPG v1\nComment: a-b\n", 1), "\n", "\r\n"), rsaFingerprint, rsa},
+		"no empty line":          {strings.Replace(rsa, "\n\n", "\n", 1), rsaFingerprint, rsa},
+		"another follows":        {both, ed25519Fingerprint, ed25519},
+		"another comes first":    {both, rsaFingerprint, rsa},
+		"another block follows":  {rsa + ed25519, rsaFingerprint, rsa},
+		"an unknown key follows": {armoured(raw(t, rsa), []byte("\xc6\x01\x09")), rsaFingerprint, rsa},
 	} {
-		tag, body, rest, ok := cutPacket([]byte(head + strings.Repeat("b", size) + "rest"))
-		if !ok || tag != 6 || len(body) != size || string(rest) != "rest" {
-			t.Errorf("%x: got tag %d, %d bytes and %d more (%t)", head, tag, len(body), len(rest), ok)
+		got, err := selectKey(c.served, c.fingerprint)
+		if err != nil || !oneBlockWithChecksum.MatchString(got) || contents(t, got) != contents(t, c.want) {
+			t.Errorf("%s: got %v and\n%s", name, err, got)
+		}
+	}
+
+	if _, err := selectKey(rsa, ed25519Fingerprint); fmt.Sprint(err) != "its fingerprint is "+rsaFingerprint+", not "+ed25519Fingerprint {
+		t.Errorf("another key: got %v", err)
+	}
+	for name, served := range map[string]string{
+		"a web page":      "<html>",
+		"cut off":         ed25519 + rsa[:len(rsa)/2],
+		"a short packet":  armoured(raw(t, rsa)[:100]),
+		"a secret key":    armoured([]byte{0x95}, raw(t, rsa)[1:]),
+		"a secret subkey": armoured(raw(t, rsa), []byte{0x9d}, raw(t, rsa)[1:]),
+	} {
+		if _, err := selectKey(served, ""); !errors.Is(err, errNoKey) {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
 
 func FuzzSelectKey(f *testing.F) {
-	f.Add(dearmour(testKey(f, "rsa") + testKey(f, "ed25519")))
+	f.Add(slices.Concat(raw(f, testKey(f, "rsa")), raw(f, testKey(f, "ed25519"))))
 	f.Fuzz(func(t *testing.T, packets []byte) {
-		key, err := selectKey(armour(packets), rsaFingerprint)
+		key, err := selectKey(armoured(packets), rsaFingerprint)
 		if _, other := selectKey(key, ed25519Fingerprint); err == nil && other == nil {
 			t.Error("a key that was not asked for came along")
 		}
