@@ -55,7 +55,7 @@ func machines(s *spec.Spec, f facts, o Options) []Machine {
 		m := seen.machine()
 		p := seen.problem(s.KubernetesVersion, o)
 		if p.reason == "" && m.Role == controlPlane {
-			p = f.controlPlaneProblem(m.Name, s.ExternalEtcd())
+			p = f.controlPlaneProblem(m, s.ExternalEtcd())
 		}
 		m.Problem, m.Reason = p.text, p.reason
 		if m.Pool != "" {

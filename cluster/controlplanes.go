@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/joinery/joinery/internal/node/progress"
 	"github.com/joinery/joinery/internal/remote/etcd"
@@ -43,9 +44,12 @@ func voterIDs(members []etcd.Member) (ids []string) {
 }
 
 // controlPlaneProblem is empty only if the Node's own API server is ready and its own etcd member votes.
-func (f facts) controlPlaneProblem(name string, externalEtcd bool) problem {
-	p := f.probes[name]
+func (f facts) controlPlaneProblem(m Machine, externalEtcd bool) problem {
+	p := f.probes[m.Name]
 	switch {
+	case p.etcdErr != nil && p.apiErr == nil && strings.Contains(m.Address, ":") && !errors.As(p.etcdErr, new(tunnelError)):
+		// On IPv6 etcd listens on ::1 and not 127.0.0.1, and containerd forwards to whatever localhost resolves to.
+		return problem{controlPlaneUnreachable, "its API server is ready, but its etcd member cannot be asked; check that /etc/hosts there has the line `::1 localhost`"}
 	case p.etcdErr != nil:
 		return unanswered(p.etcdErr, etcdMemberDown, "etcd member")
 	case externalEtcd:

@@ -57,6 +57,9 @@ func TestControlPlanes(t *testing.T) {
 		"its API server is not ready":         {func(w *world) { w.probes["cp3"].apiErr = &rest.Refusal{Code: 500} }, apiServerDown, "TooFewNodes", "not ready (HTTP 500)"},
 		"its member is cut off":               {func(w *world) { w.probes["cp3"].etcd = etcd.View{ID: "id-cp3"} }, etcdMemberUnhealthy, "TooFewNodes VoterDown", "has no quorum"},
 		"it has founded a cluster of its own": {func(w *world) { w.probes["cp3"].etcd.Members = []etcd.Member{member("cp3")} }, etcdMembersDiffer, "TooFewNodes VoterDown", "2 of 3 voters"},
+		"localhost is not ::1": {func(w *world) {
+			w.nodes[3].Status.Addresses[0].Address, w.probes["cp3"] = "fd00::3", &probe{etcdErr: io.EOF}
+		}, controlPlaneUnreachable, "TooFewNodes VoterDown", "`::1 localhost`"},
 		"it is still a learner": {func(w *world) {
 			w.alive("cp1", "cp2")
 			w.addMember(etcd.Member{ID: "new", Name: "cp3", Learner: true})

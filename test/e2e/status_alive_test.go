@@ -43,7 +43,8 @@ func TestStatusOfABlankControlPlane(t *testing.T) {
 func TestStatusOfAWorkerWithAControlPlanesNode(t *testing.T) {
 	spec := userdata.NewSpec(3, 1)
 	spec.Stack, spec.Endpoint = userdata.IPv6Only, lab.EndpointIPv6
-	spec.Extra = `network: {podCIDRs: ["fd10:244::/56"], serviceCIDRs: ["fd10:96::/112"]}`
+	spec.Extra = `network: {podCIDRs: ["fd10:244::/56"], serviceCIDRs: ["fd10:96::/112"]}
+cloudConfig: {bootcmd: ["echo '::1 localhost' >> /etc/hosts"]}`
 	c := newCluster(t, spec)
 	c.start()
 	c.assertAnswer(c.ask("wait", "--timeout", "5m"), 0, "^etcd: 3 of 3 voters healthy, 0 learners$")
