@@ -41,6 +41,7 @@ func TestApplyReadsJournalsAndRefusesClones(t *testing.T) {
 	f.hosts["c2"].Write(journalPath, `{"version": 99, "id": "A", "decision": "elected", "more": {}}`)
 	f.hosts["w1"].Write(journalPath, "")
 	f.expect("apply", 0, "Hosts: 5 done")
+	f.expect("reset w1 --yes", 1, "journal on it is damaged", "nothing was changed")
 
 	f.hosts["c2"].Write(journalPath, `{"version": 99, "passed": {}}`)
 	f.hosts["c3"].Write(journalPath, "")

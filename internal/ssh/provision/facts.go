@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"path"
 	"slices"
 	"strconv"
@@ -129,12 +130,9 @@ func (f *facts) read(key, value, caCert string) {
 // readJournal reads a newer release's journal too, as far as its fields still fit.
 func (f *facts) readJournal(file []byte) {
 	var err error
-	if f.journal, err = journal.Parse(file); err == nil {
-		return
-	}
-	if err = json.Unmarshal(file, &f.journal); f.journal.Version <= 1 {
-		f.journal, f.journalDamaged = journal.State{}, true
-	} else if err != nil {
+	f.journal, err = journal.Parse(file)
+	f.journalDamaged = errors.Is(err, journal.ErrDamaged)
+	if errors.Is(err, journal.ErrNewer) && json.Unmarshal(file, &f.journal) != nil {
 		f.journal, f.journalNewer = journal.State{}, true
 	}
 }

@@ -97,6 +97,10 @@ func (r *resetRun) surveyOne(ctx context.Context, ses *session) observation {
 		return observation{host: ses.host}
 	}
 	refused := checkOwner(r.identity, f)
+	// Its runner would refuse too, but only after the drain.
+	if refused == nil && f.journalDamaged {
+		refused = refusef(event.JournalUnusable, "restore that file, or if the worker is not done run `joinery apply` first", "the runner's journal on it is damaged")
+	}
 	switch {
 	case refused != nil:
 		ses.fail(ctx, refused)

@@ -129,11 +129,11 @@ func (f *facts) identity() journal.State {
 	if state.Name == "" && f.pending != nil {
 		state = *f.pending
 	}
-	return journal.State{Version: state.Version, ID: state.ID, Name: cmp.Or(state.Name, f.kubeletName), Address: state.Address, ClusterUID: state.ClusterUID}
+	return journal.State{Version: state.Version, ID: state.ID, Name: state.Name, Address: state.Address, ClusterUID: state.ClusterUID}
 }
 
 // mayHaveNode is false for a worker that can be cleaned without the cluster. What a clone has there is the original's.
 func (f *facts) mayHaveNode() bool {
-	built := slices.Contains(f.journal.Passed, journal.Preflight) || f.kubeletName != "" || f.pending != nil
+	built := slices.Contains(f.journal.Passed, journal.Preflight) || f.pending != nil
 	return built && !f.cloned && f.identity().Name != ""
 }

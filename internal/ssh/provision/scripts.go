@@ -20,7 +20,7 @@ var paths = []variable{
 	{"leaving", nodefile.Leaving},
 	{"left", nodefile.Left},
 	{"status", nodefile.Status},
-	{"cloned", "/run/joinery/cloned"},
+	{"cloned", nodefile.Cloned},
 	{"node_pending", "/var/lib/joinery/node-pending"},
 	{"kubelet_pem", "/var/lib/kubelet/pki/kubelet-client-current.pem"},
 	{"mutex", "/run/joinery-apply.lock"},
