@@ -53,7 +53,7 @@ func describeDiagnosis(d failure.Diagnosis) string {
 	if !d.Known {
 		text.WriteString("This failure is not one that joinery knows.\n")
 	}
-	for _, row := range [][2]string{{"Phase:", d.Phase}, {"Cause:", d.Cause}, {"Action:", string(d.Action)}, {"Advice:", d.Advice}} {
+	for _, row := range [][2]string{{"Phase:", d.Phase}, {"Cause:", d.Cause}, {"Reason:", d.Reason}, {"Action:", string(d.Action)}, {"Advice:", d.Advice}} {
 		if row[1] != "" {
 			fmt.Fprintf(&text, "%-8s%s\n", row[0], row[1])
 		}

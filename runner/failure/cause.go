@@ -1,9 +1,6 @@
 package failure
 
-import (
-	"regexp"
-	"strings"
-)
+import "regexp"
 
 const hostPattern = `((?:\[[0-9a-fA-F:.]+\]|\w[\w.-]*\w)(?::\d+)?)`
 
@@ -30,7 +27,7 @@ func (m match) diagnosis(phase string) Diagnosis {
 		}
 		return ""
 	})
-	return Diagnosis{Known: true, Phase: phase, Action: m.action, Cause: cause, Advice: m.advice}
+	return Diagnosis{Known: true, Phase: phase, Action: m.action, Cause: cause, Advice: m.advice, Reason: m.reason}
 }
 
 func (m match) detail(name string) string {
@@ -43,28 +40,4 @@ func (m match) detail(name string) string {
 		}
 	}
 	return ""
-}
-
-// ruleForCause is the reverse of diagnosis: it finds the rule that words its cause so.
-func ruleForCause(cause string) *rule {
-	var best *rule
-	longest := 0
-	for i := range rules {
-		fixed := placeholder().Split(rules[i].cause, -1)
-		length := len(strings.Join(fixed, ""))
-		if length > longest && strings.HasPrefix(cause, fixed[0]) && causeExpr(rules[i].cause).MatchString(cause) {
-			best, longest = &rules[i], length
-		}
-	}
-	return best
-}
-
-func causeExpr(template string) *regexp.Regexp {
-	expr, end := "^", 0
-	for _, at := range placeholder().FindAllStringSubmatchIndex(template, -1) {
-		quoted := func(from, to int) string { return regexp.QuoteMeta(template[from:to]) }
-		expr += quoted(end, at[0]) + "(?:" + quoted(at[2], at[3]) + ".+" + quoted(at[6], at[7]) + ")?"
-		end = at[1]
-	}
-	return regexp.MustCompile(expr + regexp.QuoteMeta(template[end:]) + "$")
 }

@@ -7,7 +7,7 @@ import (
 
 // diagnose trusts the runner first, then kubeadm, then whoever else complained.
 func (h *history) diagnose() Diagnosis {
-	if h.word != nil && (h.word.at > h.lastError() || h.word.state != failed) {
+	if h.word != nil && (h.word.at > h.lastError() || h.word.kind != failed) {
 		return h.diagnoseRunner(*h.word)
 	}
 	if len(h.attempts) > 0 {
@@ -74,8 +74,10 @@ var beforeKubelet = phrases{"preflight", "certs", "kubeconfig", "control-plane-p
 // reasonFor looks for what lies behind an attempt's timeout.
 func (h *history) reasonFor(a attempt) finding {
 	timeout := a.fault()
-	if timeout.cause == nodeMissing && timeout.group != "" && h.registered != "" && h.registered != timeout.group {
-		timeout.match = match{rule: ruleForCause(nameMismatch), group: h.registered + " instead of " + timeout.group}
+	if timeout.reason == "NodeNeverRegistered" && timeout.group != "" && h.registered != "" && h.registered != timeout.group {
+		names := h.registered + " instead of " + timeout.group
+		timeout.match = matchReason("NodeNameMismatch", timeout.text)
+		timeout.group = names
 		return timeout
 	}
 	return h.best(func(f finding) bool {

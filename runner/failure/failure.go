@@ -15,7 +15,8 @@ const (
 	Wait Action = "wait"
 	// Repair means that state on the machine or in the cluster has to be put right first.
 	Repair Action = "repair"
-	// Stop means that no amount of waiting or retrying can help.
+	// Stop means that this machine cannot succeed with the configuration that it has.
+	// It is advice: no runner stops because of it.
 	Stop Action = "stop"
 )
 
@@ -29,7 +30,8 @@ type Diagnosis struct {
 	// Cause is one short clause in lower case, fit to follow "failed: ".
 	Cause  string `json:"cause"`
 	Advice string `json:"advice"`
-	// Reason is the cause as a code in CamelCase, for programs. It is empty if Known is false.
+	// Reason is the cause as a code in CamelCase, for programs. It is empty for an unknown
+	// error, and for a wait or a stop of a runner that was too old to give one.
 	Reason string `json:"reason"`
 }
 

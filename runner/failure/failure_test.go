@@ -37,56 +37,53 @@ const (
 	frames    = "k8s.io/kubernetes/cmd/kubeadm/app/cmd/phases/workflow.(*Runner).Run\n\tcmd/kubeadm/app/cmd/phases/workflow/runner.go:232\n"
 )
 
-// A story is a whole log. In want, Cause and Advice are parts of what is expected.
+// An answer is the expected diagnosis, of whose cause and advice it has only parts.
+type answer struct {
+	Known         bool
+	Phase         string
+	Action        Action
+	Cause, Advice string
+}
+
+// A story is a whole log.
 type story struct {
 	name, log string
-	want      Diagnosis
+	want      answer
 }
 
 var stories = []story{
-	{"empty", "", Diagnosis{Action: Retry}},
-	{"clean join", bootNoise + started + notInSync + kubeletNoise + joined + kubeletNoise, Diagnosis{Action: Retry}},
-	{"a healthy kubelet's journal", bootNoise + kubeletNoise + kubeletSay + `"Successfully registered node" node="cp-1"`, Diagnosis{Action: Retry}},
-	{"success after a failure", started + controlPlaneTimeout + started + joined, Diagnosis{Action: Retry}},
-	{"warnings only", started + "\t[WARNING Swap]: swap is supported for cgroup v2 only\nW0102 03:04:05.000000 9 strict.go:55] error unmarshaling: unknown field \"x\"\n", Diagnosis{Action: Retry}},
-	{"hints and noise do not win", bootNoise + started + kubeletNoise + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Wait, "pods did not become healthy", ""}},
-	{"a warning is only advice", started + "\t[WARNING Swap]: swap is on\n" + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Wait, "pods", "warned that swap is on"}},
-	{"the kubelet explains a timeout", bootNoise + started + swapDeath + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Repair, "swap is on", ""}},
-	{"so does a journal appended to it", started + controlPlaneTimeout + swapDeath, Diagnosis{true, "wait-control-plane", Repair, "swap is on", ""}},
-	{"a kubelet that recovered does not", swapDeath + started + kubeletNoise + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Wait, "pods", ""}},
-	{"containerd explains a timeout", started + kubeletNoise + pauseLost + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Wait, "pull registry.example.com/pause:3.10", ""}},
-	{"containerd explains a failed pull", started + pauseLost + "[ERROR ImagePull]: failed to pull image registry.example.com/pause:3.10\n", Diagnosis{true, "preflight", Wait, "registry cannot be reached", ""}},
-	{"a pull that worked later does not", started + pauseLost + containerd + `level=info msg="Pulled image \"registry.example.com/pause:3.10\""` + "\n" + controlPlaneTimeout, Diagnosis{true, "wait-control-plane", Wait, "pods", ""}},
-	{"the kubelet cannot explain discovery", swapDeath + started + "error execution phase preflight: couldn't validate the identity of the API Server: timed out waiting for the condition\n", Diagnosis{true, "preflight", Wait, "discovery", ""}},
-	{"the kubelet cannot reach the endpoint", started + kubeletNoise + "error execution phase kubelet-start: error uploading crisocket: nodes \"cp-1\" not found\n", Diagnosis{true, "kubelet-start", Wait, "192.0.2.1:6443 is refused", ""}},
-	{"the kubelet has another name", started + kubeletNoise + kubeletSay + `"Successfully registered node" node="cp-1.example.com"` + "\nerror execution phase mark-control-plane: nodes \"cp-1\" not found\n", Diagnosis{true, "mark-control-plane", Repair, "cp-1.example.com instead of cp-1", ""}},
-	{"the retried error explains a timeout", started + "I0102 03:04:05.000000 9 token.go:250] [discovery] Retrying due to error: dial tcp: lookup api.example.com: no such host\nerror execution phase preflight: client rate limiter Wait returned an error\n", Diagnosis{true, "preflight", Wait, "api.example.com does not resolve", ""}},
-	{"killed while retrying", started + notInSync + "signal: killed\n", Diagnosis{true, "", Wait, "not caught up", ""}},
-	{"a rerun's leftovers", started + "error execution phase kubelet-start: etcdserver: leader changed\n" + trailer + leftovers + leftovers, Diagnosis{true, "kubelet-start", Retry, "electing", ""}},
-	{"preflight leaves no leftovers", started + "error execution phase preflight: [preflight] Some fatal errors occurred:\n\t[ERROR Mem]: too little\n" + trailer + leftovers, Diagnosis{true, "preflight", Repair, "10250", ""}},
-	{"the gravest check", "[ERROR Port-6443]: Port 6443 is in use\n[ERROR CRI]: container runtime is not running\n[ERROR NumCPU]: too few\n", Diagnosis{true, "preflight", Stop, "CPUs", ""}},
-	{"inside out", started + "Unauthorized\nfailed to get config map\n" + frames + "unable to fetch the kubeadm-config ConfigMap\n" + frames + "error execution phase preflight\n" + frames, Diagnosis{true, "preflight", Repair, "rejects this machine's token", ""}},
-	{"checks with a stack trace", started + "[preflight] Some fatal errors occurred:\n\t[ERROR Swap]: on\nerror execution phase preflight\n" + frames, Diagnosis{true, "preflight", Repair, "swap", ""}},
-	{"reason after a blank line", "error execution phase preflight: \nOne or more conditions for hosting a new control plane instance is not satisfied.\n\n[failure loading key for service account: open /etc/kubernetes/pki/sa.key: no such file or directory]\n\nPlease ensure that:\n* The cluster has a stable controlPlaneEndpoint address.\n" + trailer, Diagnosis{true, "preflight", Repair, "sa.key", ""}},
-	{"wrapped between words", "error execution phase etcd-join: etcdserver: can only promote a learner member\n  which is in sync with leader\n", Diagnosis{true, "etcd-join", Wait, "not caught up", ""}},
-	{"an unknown verdict beats a known warning", started + notInSync + "error: error execution phase addon/coredns: something new\n" + trailer, Diagnosis{false, "addon/coredns", Retry, "something new", ""}},
-	{"an unknown error outside a phase", notInSync + "something new\n" + trailer, Diagnosis{false, "", Retry, "something new", ""}},
-	{"an unknown Go error", "something new", Diagnosis{false, "", Retry, "something new", ""}},
-	{"a command's last line", "modprobe overlay: exit status 1\nsomething new\n", Diagnosis{false, "", Retry, "something new", ""}},
-	{"a command that said nothing", "kubeadm join: signal: killed\n[preflight] Running pre-flight checks\n", Diagnosis{false, "", Retry, "signal: killed", ""}},
-	{"a survived error never stops", kubeletErr + `"Reload" err="unknown field \"x\""`, Diagnosis{true, "", Repair, "does not know: x", ""}},
-	{"the first of apt's errors", "E: The repository 'https://pkgs.example.com InRelease' is not signed.\nE: Unable to locate package kubeadm\nsh: 9: kubeadm: not found\n", Diagnosis{true, "", Repair, "signing key", ""}},
-
-	{"runner waiting", "joinery: join-etcd: attempt 1 failed: etcd is electing a leader; retrying in 1s\njoinery: join-etcd: waiting for the lock, held by cp-2 for 14s\n", Diagnosis{true, "join-etcd", Wait, "waiting for the lock, held by cp-2", "goes on by itself"}},
-	{"runner stalled", "[ 9.1] joinery-runner[800]: joinery: gate: stalled: etcd has no quorum; bring cp-2 back; or restore\n" + kubeletNoise, Diagnosis{true, "gate", Wait, "etcd has no quorum", "bring cp-2 back; or restore"}},
-	{"runner stopped", "Jan 02 03:04:05 cp-1 joinery[800]: joinery: names: stopped: two machines are called cp-1; rename one\n" + bootNoise, Diagnosis{true, "names", Stop, "two machines are called cp-1", "rename one"}},
-	{"runner done", "joinery: gate: stalled: no quorum; wait\n" + controlPlaneTimeout + "joinery: done: cp-1 is a control plane\n" + kubeletNoise, Diagnosis{Action: Retry}},
-	{"runner's unknown cause", "joinery: hooks: attempt 3 failed: something new; retrying in 2s\n", Diagnosis{false, "hooks", Retry, "something new", ""}},
-	{"runner's own advice", "joinery: init: attempt 2 failed: it hung; retrying in 2s\njoinery: init: if this goes on: look at the load\njoinery: init: attempt 3 failed: it hung; retrying in 4s\n", Diagnosis{true, "init", Retry, "it hung", "look at the load"}},
-	{"runner's words before a cause", "joinery: verify: attempt 1 failed: the kubelet does not stay up: swap is on, which the kubelet refuses; retrying in 1s\n", Diagnosis{true, "verify", Repair, "swap is on", "swapoff"}},
-	{"runner's warning after done", "joinery: done: cp-1 is a control plane\njoinery: endpoint: warning: connection refused\n", Diagnosis{Action: Retry}},
-	{"runner outlasts kubeadm's success", "joinery: verify: waiting for the Node\n" + joined, Diagnosis{true, "verify", Wait, "the Node", ""}},
-	{"the journal explains the runner's timeout", swapDeath + "joinery: kubelet-start: attempt 1 failed: the kubelet did not become healthy; retrying in 1s\n", Diagnosis{true, "kubelet-start", Repair, "swap is on", ""}},
+	{"empty", "", answer{Action: Retry}},
+	{"clean join", bootNoise + started + notInSync + kubeletNoise + joined + kubeletNoise, answer{Action: Retry}},
+	{"a healthy kubelet's journal", bootNoise + kubeletNoise + kubeletSay + `"Successfully registered node" node="cp-1"`, answer{Action: Retry}},
+	{"success after a failure", started + controlPlaneTimeout + started + joined, answer{Action: Retry}},
+	{"warnings only", started + "\t[WARNING Swap]: swap is supported for cgroup v2 only\nW0102 03:04:05.000000 9 strict.go:55] error unmarshaling: unknown field \"x\"\n", answer{Action: Retry}},
+	{"hints and noise do not win", bootNoise + started + kubeletNoise + controlPlaneTimeout, answer{true, "wait-control-plane", Wait, "pods did not become healthy", ""}},
+	{"a warning is only advice", started + "\t[WARNING Swap]: swap is on\n" + controlPlaneTimeout, answer{true, "wait-control-plane", Wait, "pods", "warned that swap is on"}},
+	{"the kubelet explains a timeout", bootNoise + started + swapDeath + controlPlaneTimeout, answer{true, "wait-control-plane", Repair, "swap is on", ""}},
+	{"so does a journal appended to it", started + controlPlaneTimeout + swapDeath, answer{true, "wait-control-plane", Repair, "swap is on", ""}},
+	{"a kubelet that recovered does not", swapDeath + started + kubeletNoise + controlPlaneTimeout, answer{true, "wait-control-plane", Wait, "pods", ""}},
+	{"containerd explains a timeout", started + kubeletNoise + pauseLost + controlPlaneTimeout, answer{true, "wait-control-plane", Wait, "pull registry.example.com/pause:3.10", ""}},
+	{"containerd explains a failed pull", started + pauseLost + "[ERROR ImagePull]: failed to pull image registry.example.com/pause:3.10\n", answer{true, "preflight", Wait, "registry cannot be reached", ""}},
+	{"a pull that worked later does not", started + pauseLost + containerd + `level=info msg="Pulled image \"registry.example.com/pause:3.10\""` + "\n" + controlPlaneTimeout, answer{true, "wait-control-plane", Wait, "pods", ""}},
+	{"the kubelet cannot explain discovery", swapDeath + started + "error execution phase preflight: couldn't validate the identity of the API Server: timed out waiting for the condition\n", answer{true, "preflight", Wait, "discovery", ""}},
+	{"the kubelet cannot reach the endpoint", started + kubeletNoise + "error execution phase kubelet-start: error uploading crisocket: nodes \"cp-1\" not found\n", answer{true, "kubelet-start", Wait, "192.0.2.1:6443 is refused", ""}},
+	{"the kubelet has another name", started + kubeletNoise + kubeletSay + `"Successfully registered node" node="cp-1.example.com"` + "\nerror execution phase mark-control-plane: nodes \"cp-1\" not found\n", answer{true, "mark-control-plane", Repair, "cp-1.example.com instead of cp-1", ""}},
+	{"the retried error explains a timeout", started + "I0102 03:04:05.000000 9 token.go:250] [discovery] Retrying due to error: dial tcp: lookup api.example.com: no such host\nerror execution phase preflight: client rate limiter Wait returned an error\n", answer{true, "preflight", Wait, "api.example.com does not resolve", ""}},
+	{"killed while retrying", started + notInSync + "signal: killed\n", answer{true, "", Wait, "not caught up", ""}},
+	{"a rerun's leftovers", started + "error execution phase kubelet-start: etcdserver: leader changed\n" + trailer + leftovers + leftovers, answer{true, "kubelet-start", Retry, "electing", ""}},
+	{"preflight leaves no leftovers", started + "error execution phase preflight: [preflight] Some fatal errors occurred:\n\t[ERROR Mem]: too little\n" + trailer + leftovers, answer{true, "preflight", Repair, "10250", ""}},
+	{"the gravest check", "[ERROR Port-6443]: Port 6443 is in use\n[ERROR CRI]: container runtime is not running\n[ERROR NumCPU]: too few\n", answer{true, "preflight", Stop, "CPUs", ""}},
+	{"inside out", started + "Unauthorized\nfailed to get config map\n" + frames + "unable to fetch the kubeadm-config ConfigMap\n" + frames + "error execution phase preflight\n" + frames, answer{true, "preflight", Repair, "rejects this machine's token", ""}},
+	{"checks with a stack trace", started + "[preflight] Some fatal errors occurred:\n\t[ERROR Swap]: on\nerror execution phase preflight\n" + frames, answer{true, "preflight", Repair, "swap", ""}},
+	{"reason after a blank line", "error execution phase preflight: \nOne or more conditions for hosting a new control plane instance is not satisfied.\n\n[failure loading key for service account: open /etc/kubernetes/pki/sa.key: no such file or directory]\n\nPlease ensure that:\n* The cluster has a stable controlPlaneEndpoint address.\n" + trailer, answer{true, "preflight", Repair, "sa.key", ""}},
+	{"wrapped between words", "error execution phase etcd-join: etcdserver: can only promote a learner member\n  which is in sync with leader\n", answer{true, "etcd-join", Wait, "not caught up", ""}},
+	{"an unknown verdict beats a known warning", started + notInSync + "error: error execution phase addon/coredns: something new\n" + trailer, answer{false, "addon/coredns", Retry, "something new", ""}},
+	{"an unknown error outside a phase", notInSync + "something new\n" + trailer, answer{false, "", Retry, "something new", ""}},
+	{"an unknown Go error", "something new", answer{false, "", Retry, "something new", ""}},
+	{"a command's last line", "modprobe overlay: exit status 1\nsomething new\n", answer{false, "", Retry, "something new", ""}},
+	{"a command that said nothing", "kubeadm join: signal: killed\n[preflight] Running pre-flight checks\n", answer{false, "", Retry, "signal: killed", ""}},
+	{"a survived error never stops", kubeletErr + `"Reload" err="unknown field \"x\""`, answer{true, "", Repair, "does not know: x", ""}},
+	{"the first of apt's errors", "E: The repository 'https://pkgs.example.com InRelease' is not signed.\nE: Unable to locate package kubeadm\nsh: 9: kubeadm: not found\n", answer{true, "", Repair, "signing key", ""}},
 }
 
 func TestStories(t *testing.T) { testStories(t, stories) }

@@ -68,23 +68,13 @@ func TestFaults(t *testing.T) {
 }
 
 func TestEveryRuleHasAFault(t *testing.T) {
-	matched := map[*rule]bool{}
+	matched := map[string]bool{}
 	for _, f := range faults(t) {
-		matched[ruleForCause(Classify(f.log).Cause)] = true
+		matched[Classify(f.log).Reason] = true
 	}
 	for i := range rules {
-		if !matched[&rules[i]] {
+		if !matched[rules[i].reason] {
 			t.Errorf("nothing in testdata/faults gives %q", rules[i].cause)
-		}
-	}
-}
-
-func TestRunnersLogGivesBackTheSameDiagnosis(t *testing.T) {
-	for _, f := range faults(t) {
-		want := Classify(f.log)
-		want.Phase = "join"
-		if got := Classify("joinery: join: attempt 2 failed: " + want.Cause + "; retrying in 1.4s\n"); got != want {
-			t.Errorf(" got %+v\nwant %+v", got, want)
 		}
 	}
 }

@@ -73,19 +73,19 @@ func (h *history) add(r record) {
 }
 
 func (h *history) addRunnerWord(word runnerWord) {
-	if h.word != nil && launchers[h.word.step] && (word.state == launched || !launchers[word.step]) {
-		h.word = nil
+	if h.word != nil && scripts[h.word.step] {
+		h.word = nil // a script that is still in trouble says so again
 	}
-	switch word.state {
+	switch word.kind {
 	case done:
 		*h = history{at: h.at, succeeded: true}
-	case progress, launched:
+	case news:
 	case advising:
 		if h.word != nil {
 			h.word.advice = word.advice
 		}
 	default:
-		if h.word != nil && word.advice == "" && word.cause == h.word.cause {
+		if h.word != nil && word.advice == "" && word.reason == h.word.reason && word.cause == h.word.cause {
 			word.advice = h.word.advice // the runner does not repeat it with every attempt
 		}
 		word.at = h.at

@@ -2,6 +2,7 @@ package failure
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -95,6 +96,15 @@ func matchRules(text string) match {
 		}
 	}
 	return best
+}
+
+// matchReason returns the rule that has this code, if any, as a match of text.
+func matchReason(reason, text string) match {
+	i := slices.IndexFunc(rules, func(r rule) bool { return r.reason == reason })
+	if i < 0 {
+		return match{}
+	}
+	return match{rule: &rules[i], precedence: i, text: text}
 }
 
 var shellError = lazy(`(?:sh|/[\w.-]+): (?:line )?\d+: `)

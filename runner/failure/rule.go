@@ -14,6 +14,8 @@ type rule struct {
 	// shell limits the rule to a shell's own errors, which give a script and a line number.
 	shell bool
 
+	// reason is the rule's code. Scripts and the logs of older runners have it, so it never changes.
+	reason string
 	action Action
 	rank   rank
 	// area says which sign of recovery makes this fault a thing of the past.
@@ -47,6 +49,7 @@ const (
 // A Go error reads from the general to the particular, so the tables that name
 // a reason come before those that only name what was being attempted.
 var rules = slices.Concat(
+	admissionRules,
 	diskRules,
 	scriptRules,
 	cloudInitRules,

@@ -45,13 +45,25 @@ func TestRulesAreWordedForTheRunnersLog(t *testing.T) {
 	}
 }
 
-func TestEveryCauseLeadsBackToItsRule(t *testing.T) {
-	for i, r := range rules {
-		for _, fill := range []string{"", "${1}192.0.2.1:6443${3}"} {
-			cause := placeholder().ReplaceAllString(r.cause, fill)
-			if got := ruleForCause(cause); got != &rules[i] {
-				t.Errorf("%q leads to %+v", cause, got)
-			}
+func TestReasonsAreUniqueCodes(t *testing.T) {
+	code := regexp.MustCompile(`^[A-Z][A-Za-z0-9]+$`)
+	seen := map[string]bool{"Unknown": true}
+	for reason := range ownReasons {
+		seen[reason] = true
+	}
+	for _, r := range rules {
+		if !code.MatchString(r.reason) || seen[r.reason] {
+			t.Errorf("the reason %q of %q is not a code of its own in CamelCase", r.reason, r.cause)
+		}
+		seen[r.reason] = true
+	}
+}
+
+func TestAWebhookIsBlamedWhateverItSays(t *testing.T) {
+	for _, f := range faults(t) {
+		log := `admission webhook "policy.example.com" denied the request: ` + f.log
+		if d := Classify(log); d.Reason != "AdmissionDenied" || d.Action != Repair {
+			t.Errorf("%s\n got %+v", log, d)
 		}
 	}
 }

@@ -1,22 +1,16 @@
 package failure
 
-// The causes that reasonFor tells apart by comparing two lines.
-const (
-	nodeMissing  = "no kubelet has registered the Node< {1}>"
-	nameMismatch = "the kubelet registered under another name"
-)
-
 var nodeRules = []rule{
 	{
 		match:  phrases{`a node with name "?([\w.-]+)"? and status "?ready"? already exists`},
-		action: Repair, rank: leftover,
+		reason: "NodeExists", action: Repair, rank: leftover,
 		cause:  "a Ready Node with this machine's name< {1}> already exists",
 		advice: "If it is this machine's own, resume after kubelet-start. If it is a predecessor's, delete that Node, and if another live machine has the name, rename one.",
 	},
 	{
 		match:  phrases{`unable to register node.*is not allowed to modify node "([^"]*)"`},
-		action: Repair,
-		cause:  nameMismatch + "<: {1}>",
+		reason: "NodeNameMismatch", action: Repair,
+		cause:  "the kubelet registered under another name<: {1}>",
 		advice: "Give kubeadm and the kubelet one name: set nodeRegistration.name to the name that the kubelet's hostname-override or the cloud provider gives.",
 	},
 	{
@@ -26,15 +20,15 @@ var nodeRules = []rule{
 			`node '[^']*' cannot read '([^']*)'`,
 			`forbidden: node \S+ (?:cannot|is not allowed to) modify node "?([\w.-]*)`, `unknown node for user`,
 		},
-		action: Repair,
+		reason: "KubeletCertificateNameMismatch", action: Repair,
 		cause:  "the kubelet's name< {1}> differs from the name in its certificate",
 		advice: "Give kubeadm and the kubelet one name: nodeRegistration.name must equal the kubelet's hostname-override, or the name that the cloud provider gives.",
 	},
 	{
 		match:  phrases{`nodes "([^"]+)" not found`},
 		when:   phrases{`execution phase`, `label and taints`, `crisocket`},
-		action: Wait, rank: symptom, area: inAPI,
-		cause:  nodeMissing,
+		reason: "NodeNeverRegistered", action: Wait, rank: symptom, area: inAPI,
+		cause:  "no kubelet has registered the Node< {1}>",
 		advice: "Check in `journalctl -u kubelet` that the kubelet runs under that name and can reach the endpoint. A hostname-override or a cloud provider can give it another name.",
 	},
 	{
@@ -43,13 +37,13 @@ var nodeRules = []rule{
 			`node "([^"]*)" is invalid: metadata\.name`,
 			`name: invalid value: "([^"]*)": a (?:lowercase rfc 1123|dns-1123) subdomain`, `empty hostname is invalid`,
 		},
-		action: Stop,
+		reason: "NodeNameInvalid", action: Repair,
 		cause:  "the node's name< {1}> is not a valid DNS name",
 		advice: "Use a host name or nodeRegistration.name of lower-case letters, digits, hyphens and dots.",
 	},
 	{
 		match:  phrases{`nodes? "([^"]+)" not found`},
-		action: Wait, rank: noise, area: inAPI,
+		reason: "NodeNotYetRegistered", action: Wait, rank: noise, area: inAPI,
 		cause:  "the Node< {1}> is not registered yet",
 		advice: "This is normal while the kubelet starts. If it lasts, check that the kubelet uses this name and can reach the API server.",
 	},
@@ -61,7 +55,7 @@ var nodeRules = []rule{
 			`api server pod for node name`,
 		},
 		unless: phrases{`dial tcp`, `x509: `, `unauthorized`},
-		action: Repair,
+		reason: "NodeRecordMissing", action: Repair,
 		cause:  "the cluster has no record of this machine under its present name",
 		advice: "Check that the host name has not changed since the machine joined, and that its join ran to the end.",
 	},
