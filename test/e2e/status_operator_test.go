@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	clusterapi "github.com/joinery/joinery/cluster"
+	"github.com/joinery/joinery/test/internal/userdata"
 )
 
 // answer is how a command of the operator's ended.
@@ -23,6 +24,11 @@ func (c *cluster) startAsking(command string, flags ...string) (await func() ans
 	c.t.Helper()
 	joinery, err := buildJoinery()
 	c.must(err)
+	return c.startAskingWith(joinery, command, flags...)
+}
+
+func (c *cluster) startAskingWith(joinery userdata.Joinery, command string, flags ...string) (await func() answer) {
+	c.t.Helper()
 	args := append(append(strings.Fields(command), filepath.Join(c.dir, "lab.yaml")), flags...)
 	cmd := exec.CommandContext(c.ctx, string(joinery), args...)
 	var stdout, stderr strings.Builder

@@ -39,10 +39,29 @@ func BuildJoinery(ctx context.Context, dir string) (Joinery, error) {
 	if err != nil {
 		return "", err
 	}
+	return build(ctx, root, dir)
+}
+
+// BuildRelease compiles the command as it was at a commit, which must be in the checkout's history.
+func BuildRelease(ctx context.Context, commit, dir string) (Joinery, error) {
+	root, err := command.ModuleRoot(ctx)
+	if err != nil {
+		return "", err
+	}
+	archive := filepath.Join(dir, "source.tar")
+	for _, args := range [][]string{{"git", "-C", root, "archive", "--prefix=source/", "-o", archive, commit}, {"tar", "-C", dir, "-xf", archive}} {
+		if _, err := command.Output(exec.CommandContext(ctx, args[0], args[1:]...)); err != nil {
+			return "", err
+		}
+	}
+	return build(ctx, filepath.Join(dir, "source"), dir)
+}
+
+func build(ctx context.Context, source, dir string) (Joinery, error) {
 	path := filepath.Join(dir, "joinery")
-	build := exec.CommandContext(ctx, "go", "build", "-o", path, "./cmd/joinery")
-	build.Dir = root
-	_, err = command.Output(build)
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", path, "./cmd/joinery")
+	cmd.Dir = source
+	_, err := command.Output(cmd)
 	return Joinery(path), err
 }
 
