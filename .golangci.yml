@@ -74,7 +74,10 @@ linters:
             - *tests
           allow:
             - $gostd
+            - github.com/ProtonMail/go-crypto
             - github.com/moby/sys/mountinfo
+            - github.com/pelletier/go-toml/v2
+            - google.golang.org/protobuf
             - go.yaml.in/yaml/v2
             - sigs.k8s.io/yaml
             - github.com/joinery/joinery/runner
