@@ -71,8 +71,7 @@ func (c *Client) Has(ctx context.Context, image string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	const imageField = 1
-	found, err := values(reply, imageField)
+	found, err := firstField(reply)
 	return len(found) > 0, err
 }
 
@@ -104,13 +103,13 @@ func (c *Client) removePods(ctx context.Context, filter []byte) (failure error) 
 	if err != nil {
 		return err
 	}
-	const itemsField, idField = 1, 1
-	sandboxes, err := values(reply, itemsField)
+	const idField = 1
+	sandboxes, err := firstField(reply)
 	if err != nil {
 		return err
 	}
 	for _, sandbox := range sandboxes {
-		ids, err := values(sandbox, idField)
+		ids, err := firstField(sandbox)
 		if err != nil || len(ids) != 1 {
 			failure = cmp.Or(failure, err, errors.New("the container runtime lists a pod without an ID"))
 			continue

@@ -12,14 +12,14 @@ func field(number protowire.Number, parts ...[]byte) []byte {
 	return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), slices.Concat(parts...))
 }
 
-// values returns the strings or messages that a message has in one field.
-func values(message []byte, wanted protowire.Number) (found [][]byte, err error) {
+// firstField returns the strings or messages in a message's field 1, which is where every reply has what is read of it.
+func firstField(message []byte) (found [][]byte, err error) {
 	for len(message) > 0 {
 		number, kind, size := protowire.ConsumeField(message)
 		if size < 0 {
 			return nil, fmt.Errorf("the container runtime's reply cannot be read: %w", protowire.ParseError(size))
 		}
-		if number == wanted && kind == protowire.BytesType {
+		if number == 1 && kind == protowire.BytesType {
 			_, _, tagSize := protowire.ConsumeTag(message)
 			value, _ := protowire.ConsumeBytes(message[tagSize:])
 			found = append(found, value)

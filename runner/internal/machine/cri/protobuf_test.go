@@ -12,7 +12,7 @@ func TestValues(t *testing.T) {
 		"\x18\x96\x01\x12\x01x\x0a\x01a\x08\x01": "[a]", // among other fields and types
 		"\x0a\x05a":                              "the container runtime's reply cannot be read: unexpected EOF",
 	} {
-		found, err := values([]byte(message), 1)
+		found, err := firstField([]byte(message))
 		got := fmt.Sprintf("%s", found)
 		if err != nil {
 			got = err.Error()

@@ -54,13 +54,12 @@ func NewMachine(e ops.Env, admin *tls.Certificate) (Machine, error) {
 		config.Certificates = []tls.Certificate{*admin}
 		login.Kube = rest.New(config, "")
 	}
-	if m.unable != nil {
-		return m, nil
-	}
-	m.cluster = ops.NewCluster(e, login, m.hosts)
-	m.drainer = &drain.Drainer{API: m.cluster.API, Log: e.Host.Log}
-	if e.RunsEtcd() {
-		m.leaver = membership.NewLeaver(m.joiner(), m)
+	if m.unable == nil {
+		m.cluster = ops.NewCluster(e, login, m.hosts)
+		m.drainer = &drain.Drainer{API: m.cluster.API, Log: e.Host.Log}
+		if e.RunsEtcd() {
+			m.leaver = membership.NewLeaver(m.joiner(), m)
+		}
 	}
 	return m, nil
 }
