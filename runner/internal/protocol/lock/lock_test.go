@@ -2,9 +2,11 @@ package lock
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -136,4 +138,23 @@ func TestAClonedDiskDoesNotShareTheHold(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The file is the Lease as a runner of that commit held it in the lab. It is never updated.
+func TestReleasedLease(t *testing.T) {
+	data, err := os.ReadFile("testdata/f2a3f06.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	store := &api{shared: new(shared)}
+	if err := json.Unmarshal(data, &store.lease); err != nil {
+		t.Fatal(err)
+	}
+	if state, err := New(store, Holder{ID: "2", Name: "cp3"}).Look(t.Context()); err != nil || !state.Busy || state.HolderName != "cp2" {
+		t.Errorf("another machine sees %+v, %v", state, err)
+	}
+	holder := Holder{ID: "2TK3UNEZPQLBYGMHP2CYN4S6RM", Name: "cp2", PeerURL: "https://10.77.0.12:2380"}
+	if err := New(store, holder).Release(t.Context()); err != nil {
+		t.Errorf("the holder, with today's runner, cannot release it: %v", err)
+	}
 }
