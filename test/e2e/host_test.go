@@ -3,9 +3,12 @@
 package e2e
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/joinery/joinery/test/internal/cache"
 	"github.com/joinery/joinery/test/internal/lab"
@@ -51,8 +54,15 @@ hooks:
 		}
 		t.Logf("%s: the host's steps took %s", m.Name, m.Console.Lines("before")[0].Time.Sub(m.Console.Lines("host: started")[0].Time))
 	}
-	if now := string(c.read(lacking, config)); !strings.HasPrefix(now, withoutDriver) || !strings.Contains(now, "SystemdCgroup = true") {
-		t.Errorf("want w2's own configuration with systemd's cgroups added, got:\n%s", now)
+	var got, want any
+	edited := c.read(lacking, config)
+	c.must(toml.Unmarshal(edited, &got))
+	c.must(toml.Unmarshal([]byte(original), &want))
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("want w2's own settings with systemd's cgroups added, got:\n%s", edited)
+	}
+	if kept := string(c.read(lacking, config+".before-joinery")); kept != withoutDriver {
+		t.Errorf("want a copy of w2's own file, got:\n%s", kept)
 	}
 	c.assertSaid("containerd is version 1.6.20; its makers recommend", c.Machines()...)
 }
