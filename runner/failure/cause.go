@@ -2,13 +2,16 @@ package failure
 
 import "regexp"
 
-const hostPattern = `((?:\[[0-9a-fA-F:.]+\]|\w[\w.-]*\w)(?::\d+)?)`
+const (
+	hostPattern = `((?:\[[0-9a-fA-F:.]+\]|\w[\w.-]*\w)(?::\d+)?)`
+	namePattern = `['"]?(\w[\w.-]*\w)`
+)
 
 // details finds what a cause's placeholders stand for. The first expression that matches wins.
 var details = map[string][]func() *regexp.Regexp{
 	"address": {lazy(`https?://(?:[^\s/@]*@)?` + hostPattern), lazy(`(?:dial tcp[46]?|->|server|connect to) ?` + hostPattern)},
 	"dialled": {lazy(`dial tcp[46]?:? (?:lookup )?` + hostPattern), lazy(`https?://(?:[^\s/@]*@)?` + hostPattern)},
-	"name":    {lazy(`(?i)(?:lookup|resolve host:|resolving|resolve|resolve host address) ['"]?(\w[\w.-]*\w)`)},
+	"name":    {lazy(`(?i)(?:lookup|resolve host:|resolve host address) ` + namePattern), lazy(`(?i)resolv(?:e|ing) ` + namePattern)},
 	"image":   {lazy(`(?i)(?:image|reference|manifest for)[ =]"?([\w.:-]+/[\w./:@-]*\w)`)},
 	"path":    {lazy(`(?:^|[\s"'=(])(/[\w./+@-]*\w)`)},
 	"socket":  {lazy(`(/\w[\w./-]*\.sock)`)},
