@@ -57,6 +57,9 @@ func rebootMidJoin(ctx context.Context, m *lab.Machine, cue string) error {
 	return m.Boot()
 }
 
+// machineRecord tells a machine from its clones, so it has to follow a new instance ID.
+const machineRecord = "/var/lib/joinery/machine.json"
+
 func TestRebootWhenDone(t *testing.T) {
 	c := bringUp(t, userdata.NewSpec(3, 2))
 	// The founder has the most to lose by starting again.
@@ -76,6 +79,9 @@ func TestRebootWhenDone(t *testing.T) {
 			if seen := strings.TrimSpace(string(c.read(m, "/var/lib/cloud/data/instance-id"))); instanceID != "" && seen != instanceID {
 				t.Fatalf("%s: cloud-init saw the instance ID %s, want %s", m.Name, seen, instanceID)
 			}
+			if record := string(c.read(m, machineRecord)); instanceID != "" && !strings.Contains(record, `"instanceID":"`+instanceID+`"`) {
+				t.Errorf("%s did not record its new instance ID: %s", m.Name, record)
+			}
 			for _, line := range m.Console.Lines("joinery: ") {
 				if line.BootID == m.BootID() && strings.HasSuffix(line.Text, ": started") {
 					t.Errorf("%s went back to work: %s", m.Name, line)
@@ -88,6 +94,9 @@ func TestRebootWhenDone(t *testing.T) {
 		names := maps.Clone(before)
 		maps.Copy(names, after)
 		for name := range names {
+			if instanceID != "" && strings.HasSuffix(name, ":"+machineRecord) {
+				continue
+			}
 			if before[name] != after[name] {
 				t.Errorf("%s changed from %q to %q (new instance ID: %q)", name, before[name], after[name], instanceID)
 			}
