@@ -67,7 +67,7 @@ func (l *Lab) UseStock(ctx context.Context, manager cache.PackageManager) (*Depo
 	l.image = image{parts: l.image.parts, debian: stock.Root, layers: []string{stock.Settings, stock.Root}, stock: true}
 
 	d := &Depot{Stock: stock, lab: l, firewall: &Firewall{family: "ip", ns: l.network.Netns}}
-	if d.authority, err = newAuthority(MirrorName, RegistryName); err != nil {
+	if d.authority, err = newAuthority(MirrorName, RegistryName, upstreamRegistry); err != nil {
 		return nil, err
 	}
 	d.CA = d.authority.pem

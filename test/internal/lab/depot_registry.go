@@ -23,6 +23,8 @@ import (
 )
 
 const (
+	upstreamRegistry = "registry.k8s.io"
+
 	registryBackend = "127.0.0.1:5000"
 	registryConfig  = `version: 0.1
 log: {level: warn, accesslog: {disabled: true}}
@@ -63,6 +65,9 @@ func (d *Depot) StartRegistry(ctx context.Context) error {
 	d.Registry, err = d.serve(RegistryName, registryAddress, front)
 	return err
 }
+
+// AnswerAsUpstream makes the lab's name server give [Depot.Registry] for kubeadm's default registry.
+func (d *Depot) AnswerAsUpstream() { d.lab.DNS.hosts.Store(upstreamRegistry+".", registryAddress) }
 
 // pusher sends layers as they are. The usual tools would compress them, and every machine would pay to undo that.
 type pusher struct {

@@ -81,7 +81,11 @@ func (j Joinery) Generate(ctx context.Context, spec Spec, dir string) (Set, erro
 	if _, err := command.Output(generate); err != nil {
 		return Set{}, err
 	}
+	return ReadSet(out)
+}
 
+// ReadSet reads the userdata that `joinery generate` wrote to a directory.
+func ReadSet(out string) (Set, error) {
 	set := Set{Pools: map[string][]byte{}}
 	files, err := filepath.Glob(filepath.Join(out, "*.userdata"))
 	if err != nil {
