@@ -24,8 +24,7 @@ func TestBenchEmbedding(t *testing.T) {
 	}
 
 	var seconds [2]figures.Series
-	for run := range 2 * *runs {
-		i := (run + run/2) % 2
+	for run, i := range turns(len(seconds)) {
 		machine := []lab.MachineSpec{carried, baked}[i]
 		machine.Name, machine.Address = fmt.Sprint("w", run), lab.WorkerAddress(1+run)
 		c := &cluster{bench: b}

@@ -37,22 +37,28 @@ func TestBenchThrottled(t *testing.T) {
 	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, byJoinery, asDocumented)
 }
 
+// turns says for each run which of so many ways to measure.
+// Each round starts with another way, so that none always follows the same one.
+func turns(ways int) []int {
+	order := make([]int, ways**runs)
+	for run := range order {
+		order[run] = (run + run/ways) % ways
+	}
+	return order
+}
+
 // compare brings one shape up in each way in turn, and returns each way's median run. The first is set against the rest.
 func compare(t *testing.T, title string, s shape, ways ...way) (typical []figures.Timeline) {
 	t.Helper()
 	seconds, timelines := make([]figures.Series, len(ways)), make([][]figures.Timeline, len(ways))
-	for round := range *runs {
-		for turn := range ways {
-			// Each round starts with another way, so that none always follows the same one.
-			i := (round + turn) % len(ways)
-			ok := t.Run(fmt.Sprint(ways[i], " ", round+1), func(t *testing.T) {
-				timeline := ways[i].bringUp(t, s)
-				t.Log(timeline)
-				seconds[i], timelines[i] = append(seconds[i], timeline.Seconds), append(timelines[i], timeline)
-			})
-			if !ok {
-				t.FailNow()
-			}
+	for run, i := range turns(len(ways)) {
+		ok := t.Run(fmt.Sprint(ways[i], " ", run/len(ways)+1), func(t *testing.T) {
+			timeline := ways[i].bringUp(t, s)
+			t.Log(timeline)
+			seconds[i], timelines[i] = append(seconds[i], timeline.Seconds), append(timelines[i], timeline)
+		})
+		if !ok {
+			t.FailNow()
 		}
 	}
 	for i, w := range ways {

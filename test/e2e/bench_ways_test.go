@@ -117,7 +117,7 @@ func (w way) newCluster(t *testing.T, s shape) *cluster {
 		if s.pulls {
 			const config = "/etc/containerd/config.toml"
 			b.write(m, config, strings.ReplaceAll(string(b.read(m, config)), "registry.k8s.io", lab.RegistryName))
-			b.write(m, "/etc/ssl/certs/depot.pem", depot.CA)
+			b.must(depot.InstallCA(m))
 		}
 	}
 	return c

@@ -38,8 +38,7 @@ func TestBenchWorker(t *testing.T) {
 	})
 
 	var seconds [2]figures.Series
-	for run := range 2 * *runs {
-		i := (run + run/2) % 2
+	for run, i := range turns(len(seconds)) {
 		name := fmt.Sprint("late", run)
 		data := [][]byte{c.set.Pools["general"], plain.Pools["general"]}[i]
 		m := c.add(lab.MachineSpec{Name: name, Address: lab.WorkerAddress(2 + run), Userdata: data}, &spec.Pools[0])

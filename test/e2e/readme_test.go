@@ -56,7 +56,7 @@ func TestReadme(t *testing.T) {
 	c := b.create(spec, set)
 	for _, m := range c.Machines() {
 		c.write(m, "/etc/hosts", fmt.Sprintf("127.0.0.1 localhost\n%s %s\n", netip.MustParseAddrPort(lab.Endpoint).Addr(), endpointName))
-		c.write(m, "/etc/ssl/certs/depot.pem", depot.CA)
+		c.must(depot.InstallCA(m))
 	}
 	c.start()
 	c.finish()

@@ -89,6 +89,11 @@ func (d *Depot) Publish(name string, data []byte) string {
 	return "https://" + MirrorName + "/" + name
 }
 
+// InstallCA makes containerd trust the depot on a machine whose spec does not name [Depot.CA].
+func (d *Depot) InstallCA(m *Machine) error {
+	return m.WriteFile("/etc/ssl/certs/depot.pem", []byte(d.CA), 0o644)
+}
+
 // claim makes a name resolve to an address that the bridge's namespace answers on.
 func (d *Depot) claim(name string, addr netip.Addr) error {
 	d.lab.DNS.hosts.Store(name+".", addr)
