@@ -73,7 +73,7 @@ func (c cli) forget() error {
 	if err := c.host.RemoveGuard(); err != nil {
 		return err
 	}
-	return c.remove(nodefile.MayFound, nodefile.Journal, plan.EndpointPath, plan.Path, nodefile.Status, plan.DonePath, nodefile.Leaving)
+	return c.remove(nodefile.MayFound, nodefile.FoundNow, nodefile.Journal, plan.EndpointPath, plan.Path, nodefile.Status, plan.DonePath, nodefile.Leaving)
 }
 
 func (c cli) remove(paths ...string) error {

@@ -25,7 +25,7 @@ const usage = `Usage: joinery-runner COMMAND
   run                 join this machine to its cluster; joinery.service does this
   status [--json]     say whether the runner is running, stalled, stopped or done
   wait [--timeout D]  block until it is done (exit 0) or has stopped (exit 1)
-  found               let a first control plane found its cluster after the window has closed
+  found               let this machine found its cluster after the window has closed, or with the endpoint down
   leave               drain this machine, take it out of its cluster and clean it
     --yes               do not ask
     --kubeconfig FILE   an administrator's credentials, for a worker to drain itself; - is standard input

@@ -64,7 +64,7 @@ func (c cli) fillEndpoint(p *plan.Plan) error {
 		return event.PlanInvalid.Stop(fmt.Sprintf("the deferred endpoint in %s is %.80q, which is not host[:port]", plan.EndpointPath, text), advice)
 	}
 	p.Endpoint = endpoint
-	if p.Role == plan.FirstControlPlane {
+	if p.MayFound() {
 		p.Kubeadm.Cluster, err = kubeadm.WithEndpoint(p.Kubeadm.Cluster, endpoint)
 	}
 	return ops.BadPlan(err)

@@ -15,6 +15,7 @@ import (
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/found"
 	"github.com/joinery/joinery/runner/internal/ops/join"
 	"github.com/joinery/joinery/runner/internal/ops/setup"
@@ -88,7 +89,7 @@ func (r *run) bringUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if found.Applies(env) {
+	if found.Applies(c) {
 		if err := found.Run(ctx, e, c, progress); !errors.Is(err, engine.ErrMoot) {
 			return err
 		}
@@ -131,5 +132,14 @@ func (c cli) guard(ctx context.Context) error {
 	if event.IsStop(err) {
 		return c.announce(ctx, stopped(err, "guard"))
 	}
-	return err
+	return errors.Join(err, c.holdFounder())
+}
+
+// holdFounder keeps an unfinished founder's API server from starting ahead of the runner.
+func (c cli) holdFounder() error {
+	j, _ := journal.Open(c.host.Root + nodefile.Journal) // one that cannot be read is empty
+	if ops.MustLookFirst(j, c.host) && !c.host.Exists(nodefile.Leaving) {
+		return c.host.Kubernetes.HoldBack()
+	}
+	return nil
 }

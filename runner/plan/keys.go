@@ -51,7 +51,7 @@ func (p *Plan) WithKeys(document []byte) (Secrets, error) {
 	case keys.Cluster != p.Cluster:
 		return Secrets{}, errors.New("it belongs to another cluster than " + p.Cluster)
 	}
-	if missing := keys.missing(p.Role); len(missing) > 0 {
+	if missing := keys.missing(p); len(missing) > 0 {
 		return Secrets{}, fmt.Errorf("it lacks the %s that the role %s needs", strings.Join(missing, ", "), p.Role)
 	}
 	s := p.Secrets
@@ -59,20 +59,23 @@ func (p *Plan) WithKeys(document []byte) (Secrets, error) {
 		s.CA.Key, s.FrontProxyCA.Key, s.EtcdCA.Key = keys.CAKey, keys.FrontProxyCAKey, keys.EtcdCAKey
 		s.ServiceAccountKey = keys.ServiceAccountKey
 	}
-	if p.Role != ControlPlane {
+	if p.needsWorkerToken() {
 		s.WorkerToken = keys.WorkerToken
 	}
 	return s, nil
 }
 
-func (k Keys) missing(role Role) (l lacking) {
-	if role == FirstControlPlane || role == ControlPlane {
+// needsWorkerToken is true of a worker, and of a machine that may have to register that token.
+func (p *Plan) needsWorkerToken() bool { return p.Role == Worker || p.MayFound() }
+
+func (k Keys) missing(p *Plan) (l lacking) {
+	if p.Role == FirstControlPlane || p.Role == ControlPlane {
 		l.need("CA key", k.CAKey != "")
 		l.need("front proxy CA key", k.FrontProxyCAKey != "")
 		l.need("etcd CA key", k.EtcdCAKey != "")
 		l.need("service-account key", k.ServiceAccountKey != "")
 	}
-	if role == FirstControlPlane || role == Worker {
+	if p.needsWorkerToken() {
 		l.need("worker token", k.WorkerToken != "")
 	}
 	return l

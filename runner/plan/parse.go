@@ -62,7 +62,10 @@ func (p *Plan) missing() (l lacking) {
 		l.need("secrets.frontProxyCA.cert", p.Secrets.FrontProxyCA.Cert != "")
 		l.need("secrets.etcdCA.cert", p.Secrets.EtcdCA.Cert != "")
 	}
-	if p.Role == FirstControlPlane {
+	if p.Together != nil {
+		l.need("together", p.Role == ControlPlane && len(p.Together.Addresses) > 0)
+	}
+	if p.MayFound() {
 		l.need("kubeadm.init", len(p.Kubeadm.Init) > 0)
 	}
 	if from := p.SecretsFrom; from != nil {
@@ -70,5 +73,5 @@ func (p *Plan) missing() (l lacking) {
 		return l
 	}
 	_, keys := p.Secrets.Split(p.Cluster)
-	return append(l, keys.missing(p.Role)...)
+	return append(l, keys.missing(p)...)
 }

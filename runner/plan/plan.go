@@ -34,7 +34,7 @@ type Role string
 const (
 	// FirstControlPlane founds the cluster, or joins it if it already exists.
 	FirstControlPlane Role = "first-control-plane"
-	// ControlPlane only ever joins.
+	// ControlPlane only joins, unless its plan has [Plan.Together].
 	ControlPlane Role = "control-plane"
 	// Worker joins with the worker token.
 	Worker Role = "worker"
@@ -74,15 +74,26 @@ type Plan struct {
 
 	// ControlPlane is set for both control-plane roles.
 	ControlPlane *ControlPlaneSettings `json:"controlPlane,omitempty"`
-	// FoundUntil ends the first control plane's authority to found a cluster.
+	// Together, if set, has the control planes found the cluster together.
+	Together *Together `json:"together,omitempty"`
+	// FoundUntil ends the authority to found a cluster.
 	FoundUntil time.Time `json:"foundUntil,omitzero"`
-	// Addons are for the first control plane to apply, in order.
+	// Addons are applied in order, by a machine that may found.
 	Addons []Addon `json:"addons,omitempty"`
 
 	Kubeadm Kubeadm `json:"kubeadm"`
 	Secrets Secrets `json:"secrets"`
 	// SecretsFrom, if set, yields the [Keys], and Secrets holds only certificates.
 	SecretsFrom *SecretsSource `json:"secretsFrom,omitempty"`
+}
+
+// MayFound reports whether the plan has what it takes to found a cluster.
+func (p *Plan) MayFound() bool { return p.Role == FirstControlPlane || p.Together != nil }
+
+// Together says how blank control planes agree on a founding record.
+type Together struct {
+	// Addresses are the IP addresses of the machines that vote on it.
+	Addresses []string `json:"addresses"`
 }
 
 // ControlPlaneSettings holds what only control planes need.
@@ -128,12 +139,12 @@ type Hook struct {
 // runner adds the node's name, addresses and provider ID, discovery, the endpoint,
 // the bootstrap token's value and the etcd cluster token.
 type Kubeadm struct {
-	// Cluster is whole for the first control plane. For the other roles it need
+	// Cluster is whole for a machine that may found. For the others it need
 	// only say which images to pull and, on a control plane, where etcd keeps its data.
 	Cluster json.RawMessage `json:"cluster"`
 	// Join is set for every role, since the first control plane may have to join.
 	Join json.RawMessage `json:"join"`
-	// Init, Kubelet and KubeProxy are set for the first control plane alone.
+	// Init, Kubelet and KubeProxy are set only for a machine that may found.
 	Init      json.RawMessage `json:"init,omitempty"`
 	Kubelet   json.RawMessage `json:"kubelet,omitempty"`
 	KubeProxy json.RawMessage `json:"kubeProxy,omitempty"`

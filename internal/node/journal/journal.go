@@ -17,7 +17,7 @@ import (
 // version is the newest journal format that this release reads and the one it writes.
 const version = 1
 
-// Decision is a first control plane's answer to "found or join?".
+// Decision is a control plane's answer to "found or join?".
 type Decision string
 
 // The decisions.
@@ -36,6 +36,8 @@ const (
 	Publish          = "publish"
 	KubeletBootstrap = "kubelet-bootstrap"
 	Mark             = "mark-control-plane"
+	// Yield is passed before a founder clears its own cluster away to join another.
+	Yield = "yield"
 
 	// LeaveCommitted is passed before anything is stopped. From then on there is no way back.
 	LeaveCommitted = "leave-committed"
@@ -59,6 +61,7 @@ type State struct {
 	Decision Decision `json:"decision,omitempty"`
 	// EtcdToken makes this founding's etcd differ from every other's.
 	EtcdToken string `json:"etcdToken,omitempty"`
+	Vote      Vote   `json:"vote,omitzero"`
 	// ClusterUID is the UID of kube-system, as first seen.
 	ClusterUID string `json:"clusterUID,omitempty"`
 	// Peers are the control planes' hosts, as last seen.
@@ -180,5 +183,6 @@ func (s *State) Reconsider() {
 func (s *State) clone() State {
 	c := *s
 	c.Peers, c.Passed = slices.Clone(s.Peers), slices.Clone(s.Passed)
+	c.Vote.Record.Members = slices.Clone(s.Vote.Record.Members)
 	return c
 }

@@ -24,6 +24,8 @@ const (
 	Status = "/run/joinery/status.json"
 	// Waiter shows that cloud-init has called `joinery-runner wait`.
 	Waiter = "/run/joinery/waiter"
+	// FoundNow ends a founder's wait for a sign that the endpoint is up.
+	FoundNow = "/run/joinery/found-now"
 	// Cloned keeps the kubelet from starting on a disk that is another machine's.
 	Cloned = "/run/joinery/cloned"
 	// Mutex is locked by the one runner that is at work.

@@ -4,9 +4,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"net"
 	"time"
 
 	"github.com/joinery/joinery/runner/plan"
@@ -37,6 +39,25 @@ func (a *Authority) Mint(user string, groups ...string) (certPEM, keyPEM []byte,
 // MintUntil is like Mint, for a certificate that ends at a given time.
 func (a *Authority) MintUntil(end time.Time, user string, groups ...string) (certPEM, keyPEM []byte, err error) {
 	return issue(a.client(end, user, groups...), a)
+}
+
+// Server returns the TLS configuration of a server at hosts. Its key never touches the disk.
+func (a *Authority) Server(name string, hosts ...string) (*tls.Config, error) {
+	template := a.client(a.Cert.NotAfter, name)
+	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	for _, host := range hosts {
+		if ip := net.ParseIP(host); ip != nil {
+			template.IPAddresses = append(template.IPAddresses, ip)
+		} else {
+			template.DNSNames = append(template.DNSNames, host)
+		}
+	}
+	certPEM, keyPEM, err := issue(template, a)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	return &tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: a.Trust().RootCAs, MinVersion: tls.VersionTLS12}, err
 }
 
 // TryOut signs a certificate like kubeadm's, for a server too if one is named, and verifies it as

@@ -24,8 +24,9 @@ type Login struct {
 	CA *pki.Authority
 	// Kube has the worker token, or a certificate from the CA.
 	Kube *rest.Client
-	// etcd is nil unless the machine runs etcd.
-	etcd *rest.Client
+	// EtcdCA and etcd are nil unless the machine runs etcd.
+	EtcdCA *pki.Authority
+	etcd   *rest.Client
 }
 
 // NewLogin uses a control plane's CAs, or a worker's token.
@@ -43,7 +44,7 @@ func NewLogin(e Env) (Login, error) {
 		if ca, err = pki.Parse(secrets.EtcdCA); err != nil {
 			return Login{}, fmt.Errorf("the etcd CA: %w", err)
 		}
-		login.etcd = rest.New(ca.Client("joinery-runner"), "")
+		login.EtcdCA, login.etcd = ca, rest.New(ca.Client("joinery-runner"), "")
 	}
 	return login, nil
 }

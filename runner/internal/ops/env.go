@@ -47,7 +47,7 @@ type Identity struct {
 // NewEnv changes nothing.
 func NewEnv(p *plan.Plan, j *journal.Journal, host machine.Machine) (Env, error) {
 	e := Env{Plan: p, Journal: j, Host: host}
-	return e.WithSettings(e.Founds() && p.Role == plan.FirstControlPlane)
+	return e.WithSettings(e.Founds() && p.MayFound())
 }
 
 // WithSettings returns the Env with the settings of `kubeadm init`, or those of `kubeadm join`.
@@ -70,9 +70,14 @@ func (e Env) ControlPlane() bool { return e.Plan.Role != plan.Worker }
 // RunsEtcd reports whether it is to be a member of etcd.
 func (e Env) RunsEtcd() bool { return e.ControlPlane() && !e.Plan.ControlPlane.ExternalEtcd }
 
-// Founds reports whether it has decided to found the cluster. Once preflight has passed,
-// that overrides every later look, or a founder that crashed would join itself.
+// Founds reports whether it has decided to found the cluster, alone or as a member of a founding record.
 func (e Env) Founds() bool { return e.Journal.State().Decision == journal.Found }
+
+// MustLookFirst reports whether an API server may start only once the runner has looked for another
+// cluster. That is so for a lone founder until it is done: another may have founded while it was down.
+func MustLookFirst(j *journal.Journal, host machine.Machine) bool {
+	return j.State().FoundsAlone() && host.Kubernetes.HasEtcd() && !host.Exists(plan.DonePath)
+}
 
 // Family is that of the address that etcd and the API server use.
 func (e Env) Family() plan.Family {

@@ -31,7 +31,7 @@ func (e *Etcd) Members(ctx context.Context) ([]etcd.Member, error) {
 	if err == nil || e.ClusterID() == "" || len(serving) == 0 {
 		return members, err
 	}
-	behind := etcd.New(e.cluster.etcd, func() []string { return serving }, "")
+	behind := e.cluster.EtcdAt(serving...)
 	if _, lookErr := behind.Members(ctx); lookErr != nil || behind.ClusterID() == e.ClusterID() {
 		return nil, err
 	}
@@ -60,10 +60,23 @@ func (e *Etcd) Presence(ctx context.Context, m etcd.Member) (membership.Presence
 	return presence, err
 }
 
-// Lock returns the machine's view of the lock.
-func (c *Cluster) Lock() *lock.Lock {
+// Forget lets go of the etcd cluster that has been seen so far.
+func (e *Etcd) Forget() { e.Client = etcd.New(e.cluster.etcd, e.hosts, "") }
+
+// EtcdAt returns a client for whichever etcd is on those hosts.
+func (c *Cluster) EtcdAt(hosts ...string) *etcd.Client {
+	return etcd.New(c.etcd, func() []string { return hosts }, "")
+}
+
+// Lock returns the machine's view of the join lock.
+func (c *Cluster) Lock() *lock.Lock { return lock.New(c.API, c.holder()) }
+
+// FoundingLock returns its view of the lock on what is done once for the cluster.
+func (c *Cluster) FoundingLock() *lock.Lock { return lock.NewFounding(c.API, c.holder()) }
+
+func (c *Cluster) holder() lock.Holder {
 	state := c.env.Journal.State()
-	return lock.New(c.API, lock.Holder{ID: state.ID, Name: state.Name, PeerURL: etcd.PeerURL(state.Address)})
+	return lock.Holder{ID: state.ID, Name: state.Name, PeerURL: etcd.PeerURL(state.Address)}
 }
 
 // Joiner returns the machine's part in etcd's membership, without the means to start a member.

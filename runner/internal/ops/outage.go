@@ -22,7 +22,7 @@ const tokenGrace = 15 * time.Second
 const APIServerAdvice = "see `journalctl -u kubelet`, and the logs of etcd and kube-apiserver under /var/log/pods"
 
 // ErrNotFounded is the wait for a cluster that answers, but is not open to joiners yet.
-var ErrNotFounded = event.Wait("NotFounded", "the first control plane to finish founding the cluster", "see its console")
+var ErrNotFounded = event.Wait("NotFounded", "the control planes to finish founding the cluster", "see their consoles")
 
 // Connect returns an API server that works now, or says what is in the way.
 func (c *Cluster) Connect(ctx context.Context) (server, uid string, err error) {
@@ -50,7 +50,7 @@ func (c *Cluster) explainOutage(ctx context.Context, err error) error {
 		return ErrNotFounded
 	case c.env.Founds():
 		return event.Wait("APIServerNotReady", "this machine's API server ("+rest.Reason(err)+")", APIServerAdvice)
-	case founding.Classify(c.CA, err) == founding.Foreign:
+	case founding.IsForeign(c.CA, err):
 		return founding.ForeignEndpoint(endpoint)
 	}
 	if c.Etcd != nil {

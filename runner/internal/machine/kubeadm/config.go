@@ -4,11 +4,12 @@ package kubeadm
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -66,26 +67,33 @@ func WithEtcdEndpoint(cluster json.RawMessage, endpoint string) json.RawMessage 
 	return d.raw
 }
 
+// WithFounding returns a ClusterConfiguration whose etcd starts as that record says. It is only for
+// writing etcd's manifest: in the configuration that is uploaded, the list would mislead every joiner.
+func WithFounding(cluster json.RawMessage, record journal.Record) json.RawMessage {
+	var members []string
+	for _, m := range record.Members {
+		members = append(members, m.Name+"="+etcd.PeerURL(m.Address))
+	}
+	d := document{raw: cluster} // ReadSettings has checked the shape
+	d.add(argument{"initial-cluster", strings.Join(members, ",")}, "etcd", "local", "extraArgs")
+	d.add(argument{"initial-cluster-token", record.Token}, "etcd", "local", "extraArgs")
+	return d.raw
+}
+
 // InitConfig returns the configuration for `kubeadm init`. It holds the worker token.
-// An external etcd has no etcdToken.
-func InitConfig(docs plan.Kubeadm, node Node, workerToken, etcdToken string) ([]byte, error) {
+func InitConfig(docs plan.Kubeadm, node Node, workerToken string) ([]byte, error) {
 	first := document{raw: docs.Init}
 	node.register(&first)
 	first.set(node.Address, "localAPIEndpoint", "advertiseAddress")
 	first.setInOnly("bootstrapTokens", workerToken, "token")
 
-	cluster := document{raw: docs.Cluster}
-	if etcdToken != "" {
-		cluster.add(argument{"initial-cluster-token", etcdToken}, "etcd", "local", "extraArgs")
-	}
-
-	all := [][]byte{first.raw, cluster.raw}
+	all := [][]byte{first.raw, docs.Cluster}
 	for _, doc := range [][]byte{docs.Kubelet, docs.KubeProxy} {
 		if len(doc) > 0 {
 			all = append(all, doc)
 		}
 	}
-	return stream(all...), errors.Join(first.err, cluster.err)
+	return stream(all...), first.err
 }
 
 // JoinConfig returns the configuration for `kubeadm join`, which finds the cluster through [DiscoveryFile].

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -16,12 +17,15 @@ var docs = plan.Kubeadm{
 
 func TestMachineIsAddedAndNothingElseChanges(t *testing.T) {
 	// A name that YAML would take for a number.
-	first, err := InitConfig(docs, Node{Name: "1e3", Address: "2001:db8::1"}, "abcdef.0123456789abcdef", "T")
+	founding := docs
+	founding.Cluster = WithFounding(docs.Cluster, journal.Record{Token: "T", Members: []journal.Member{{Name: "a", Address: "2001:db8::1"}, {Name: "b", Address: "2001:db8::2"}}})
+	first, err := InitConfig(founding, Node{Name: "1e3", Address: "2001:db8::1"}, "abcdef.0123456789abcdef")
 	want := `---
 {"bootstrapTokens":[{"token":"abcdef.0123456789abcdef","ttl":"0s"}],"localAPIEndpoint":{"advertiseAddress":"2001:db8::1","bindPort":8443},` +
 		`"nodeRegistration":{"kubeletExtraArgs":[{"name":"hostname-override","value":"1e3"}],"name":"1e3"},"skipPhases":["addon/kube-proxy"]}
 ---
-{"big":9007199254740993,"etcd":{"local":{"dataDir":"/data/etcd","extraArgs":[{"name":"quota","value":"9007199254740993"},{"name":"initial-cluster-token","value":"T"}]}}}
+{"big":9007199254740993,"etcd":{"local":{"dataDir":"/data/etcd","extraArgs":[{"name":"quota","value":"9007199254740993"},` +
+		`{"name":"initial-cluster","value":"a=https://[2001:db8::1]:2380,b=https://[2001:db8::2]:2380"},{"name":"initial-cluster-token","value":"T"}]}}}
 ---
 {"maxPods":0}
 `

@@ -36,6 +36,9 @@ func (d Files) Release() error {
 	return nil
 }
 
+// HeldBack reports whether the API server is hidden from the kubelet.
+func (d Files) HeldBack() bool { return exists(d.held(needEtcd[0])) }
+
 // HasEtcd reports whether etcd's manifest is there, down to its last line.
 func (d Files) HasEtcd() bool {
 	data, _ := os.ReadFile(d.manifest("etcd.yaml"))

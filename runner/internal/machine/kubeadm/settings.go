@@ -21,7 +21,7 @@ type Settings struct {
 	EtcdDataDir string
 	// ExternalEtcd has no endpoints if etcd runs on the control planes.
 	ExternalEtcd etcd.External
-	// EtcdPrefix is where the API server keeps its keys. Only the first control plane is told.
+	// EtcdPrefix is where the API server keeps its keys. Only a machine that may found is told.
 	EtcdPrefix string
 	// CRISocket is empty if kubeadm is to find it.
 	CRISocket string
@@ -46,7 +46,10 @@ func ReadSettings(docs plan.Kubeadm, founds bool) (Settings, error) {
 	}
 	var cluster struct {
 		Etcd struct {
-			Local    struct{ DataDir string }
+			Local struct {
+				DataDir   string
+				ExtraArgs []argument
+			}
 			External etcd.External
 		}
 		APIServer struct{ ExtraArgs []argument }

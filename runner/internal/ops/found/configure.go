@@ -1,36 +1,45 @@
 package found
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
+	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/steps"
 )
 
-// configure runs the rest of `kubeadm init`. Once the cluster is open it must never run again: it
-// would bring back a token that has been revoked, and lay old settings over newer ones.
+// configuredKey, on cluster-info, names the founder that has run the rest of `kubeadm init`.
+const configuredKey = "joinery.io/configured-by"
+
+// configure has one founder run the rest of `kubeadm init`. Once the cluster is open that must never run
+// again: it would bring back a token that has been revoked, and lay old settings over newer ones.
 func configure(c ops.Context, run steps.Phases) engine.Step {
-	var hurried bool
+	api := c.Cluster.API
+	configured := func(ctx context.Context) (bool, error) {
+		info, err := api.ClusterInfo(ctx)
+		if kube.IsNotFound(err) {
+			return false, nil
+		}
+		return isPublished(info) || info.Metadata.Annotations[configuredKey] != "", err
+	}
+	work := func(ctx context.Context) error {
+		// Early, so that every founder's progress is in by the time of [publish].
+		if err := api.CreateNamespace(ctx, progress.Namespace); err != nil {
+			return err
+		}
+		if err := run(ctx, "upload-config", "bootstrap-token", "addon"); err != nil {
+			return err
+		}
+		var patch kube.ConfigMap
+		patch.Metadata.Annotate(configuredKey, c.Self.Name)
+		return api.PatchClusterInfo(ctx, patch)
+	}
 	return engine.Step{
-		Name: journal.Configure, Poll: steps.Eager,
+		Name: journal.Configure,
 		Done: func() bool { return c.Journal.Passed(journal.Configure) || c.Journal.Passed(journal.Publish) },
-		Run: func(ctx context.Context) error {
-			if _, err := steps.AwaitNode(ctx, c, c.Cluster.API); err != nil {
-				// The kubelet has been asking an API server that was not there, and by now waits up to 7s between tries.
-				if event.IsWait(err) && !hurried {
-					hurried = true
-					return cmp.Or(c.Host.Kubelet.Restart(ctx), err)
-				}
-				return err
-			}
-			if err := run(ctx, "wait-control-plane", "upload-config", "mark-control-plane", "bootstrap-token", "kubelet-finalize", "addon"); err != nil {
-				return err
-			}
-			return c.Pass(journal.Configure, journal.Mark)
-		},
+		Run:  engine.InTurn(steps.ByOne(c, configured, work), func(context.Context) error { return c.Pass(journal.Configure) }),
 	}
 }

@@ -1,43 +1,54 @@
 package found
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 
+	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/internal/node/nodefile"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
 	"github.com/joinery/joinery/runner/internal/protocol/founding"
 )
 
-// decide settles whether the first control plane founds or joins.
+// decide has a blank machine join a cluster that answers. Otherwise it founds, unless that is for [agree] to say.
 func decide(c ops.Context) engine.Step {
-	fresh := founding.Decider{
-		Endpoint: c.Plan.Endpoint, Until: c.Plan.FoundUntil,
-		Granted: func() bool { return c.Host.Exists(nodefile.MayFound) },
-		Ask: func(ctx context.Context, address string) founding.Answer {
-			return founding.Ask(ctx, c.Cluster.CA, address)
+	search := newSearch(c)
+	return engine.Step{
+		Name: "decide", Poll: steps.Eager,
+		Done: func() bool { return c.Founds() || votes(c) && c.Journal.Passed(journal.Preflight) },
+		Run: func(ctx context.Context) error {
+			err := search.Attempt(ctx)
+			if errors.Is(err, founding.ErrExists) {
+				c.Host.Log.InfoContext(ctx, "the cluster already exists, so this machine joins it")
+				return cmp.Or(c.Journal.Update(func(s *journal.State) { s.Decision = journal.Join }), engine.ErrMoot)
+			}
+			if event.Of(err).Reason != "ForeignEndpoint" {
+				err = cmp.Or(checkWindow(c), err)
+			}
+			if err != nil {
+				return err
+			}
+			search = newSearch(c) // a decision that is taken back needs every look again
+			if votes(c) {
+				return nil
+			}
+			c.Host.Log.InfoContext(ctx, "nothing presents this cluster's CA, so this machine founds it")
+			return c.Journal.Update(func(s *journal.State) { s.Decision, s.EtcdToken = journal.Found, rand.Text() })
 		},
 	}
-	for _, host := range c.Plan.ControlPlane.Addresses {
-		fresh.Others = append(fresh.Others, c.APIServerAt(host))
-	}
-	decider := fresh
-	return engine.Step{Name: "decide", Done: c.Founds, Run: func(ctx context.Context) error {
-		decision, err := decider.Attempt(ctx)
-		if err != nil {
-			return err
-		}
-		decider = fresh // a decision that is taken back needs every look again
-		news, etcdToken, outcome := "the cluster already exists, so this machine joins it", "", engine.ErrMoot
-		if decision == journal.Found {
-			news, etcdToken, outcome = "nothing presents this cluster's CA, so this machine founds it", rand.Text(), nil
-		}
-		if err := c.Journal.Update(func(s *journal.State) { s.Decision, s.EtcdToken = decision, etcdToken }); err != nil {
-			return err
-		}
-		c.Host.Log.InfoContext(ctx, news)
-		return outcome
-	}}
+}
+
+// votes reports whether the machine needs others' agreement to found. With one address there is
+// nobody to ask, and with an external etcd nothing to agree on: that holds one cluster, whoever starts it.
+func votes(c ops.Context) bool {
+	return c.Plan.Together != nil && len(c.Plan.Together.Addresses) > 1 && c.RunsEtcd()
+}
+
+func checkWindow(c ops.Context) error {
+	return founding.CheckWindow(c.Plan.Endpoint, c.Plan.FoundUntil, c.Host.Exists(nodefile.MayFound))
 }

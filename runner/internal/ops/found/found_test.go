@@ -20,11 +20,11 @@ import (
 
 func TestFounderJoinsAClusterThatAnswers(t *testing.T) {
 	m := opstest.New(t, plan.FirstControlPlane)
-	if !Applies(m.Context.Env) {
+	if !Applies(m.Context) {
 		t.Fatal("a blank founder has nothing to decide")
 	}
 	err := Run(t.Context(), &engine.Engine{Log: m.Log, Report: func(context.Context, event.Event) {}}, m.Context, &ops.Progress{})
-	if !errors.Is(err, engine.ErrMoot) || Applies(m.Context.Env) || len(m.Ran) > 0 {
+	if !errors.Is(err, engine.ErrMoot) || Applies(m.Context) || len(m.Ran) > 0 {
 		t.Errorf("got %v, after %q", err, m.Ran)
 	}
 }
@@ -34,7 +34,7 @@ func TestAFailedPreflightNeedsEveryLookAgain(t *testing.T) {
 	m.API.Close()
 	step := decide(m.Context)
 	for _, kubeadm := range []error{errors.New("exit status 1"), nil} {
-		for range 7 {
+		for range 2 {
 			m.Expect(step.Run, "LookingForCluster")
 		}
 		m.Expect(step.Run, "")
@@ -43,23 +43,40 @@ func TestAFailedPreflightNeedsEveryLookAgain(t *testing.T) {
 			t.Errorf("got %v, with the journal %+v", err, m.Journal.State())
 		}
 	}
-	if config, token := m.Read("/run/joinery/kubeadm.yaml"), m.Journal.State().EtcdToken; token == "" || !strings.Contains(config, token) {
-		t.Error("etcd does not get this founding's token")
+}
+
+func TestTheRecordGoesOnlyIntoEtcdsManifest(t *testing.T) {
+	m := opstest.New(t, plan.FirstControlPlane)
+	m.Must(m.Journal.Update(func(s *journal.State) { s.Decision, s.EtcdToken = journal.Found, "the-token" }))
+	for phase, want := range map[string]bool{"etcd": true, "upload-config": false} {
+		m.Must(phases(m.Context)(t.Context(), phase))
+		if config := m.Read("/run/joinery/kubeadm.yaml"); strings.Contains(config, "the-token") != want || strings.Contains(config, "m1=https://") != want {
+			t.Errorf("%s got %s", phase, config)
+		}
 	}
 }
 
-func TestConfigureHurriesTheKubeletOnceAndNeverRunsOnAnOpenCluster(t *testing.T) {
-	m := opstest.New(t, plan.FirstControlPlane)
-	step := configure(m.Context, m.Phases)
-	m.Expect(step.Run, "NodeNotRegistered")
-	m.Expect(step.Run, "NodeNotRegistered")
-	m.API.Set("/api/v1/nodes/m1", `{"status": {"nodeInfo": {"bootID": "this-boot"}}}`)
-	if m.Expect(step.Run, ""); len(m.Ran) != 2 || !m.Did("restart kubelet") || !m.Did("bootstrap-token") || !m.Journal.Passed(journal.Mark) {
-		t.Errorf("it ran %q", m.Ran)
+func TestOnlyAListedMachineFoundsTogether(t *testing.T) {
+	for address, want := range map[string]bool{opstest.Address: true, "192.0.2.1": false} {
+		m := opstest.New(t, plan.ControlPlane, func(p *plan.Plan) { p.Together = &plan.Together{Addresses: []string{address, "192.0.2.2"}} })
+		if Applies(m.Context) != want {
+			t.Errorf("with %s listed, it founds: %t", address, !want)
+		}
 	}
-	// As the first release leaves a founder whose Node was deleted.
-	if m.Must(errors.Join(m.Journal.Pass(journal.Publish), m.Journal.Forget(journal.Configure))); !step.Done() {
-		t.Error("it would register the token again")
+}
+
+func TestConfigureNeverRunsOnAnOpenCluster(t *testing.T) {
+	for annotations, runs := range map[string]bool{"": true, `"` + configuredKey + `": "m2"`: false, `"` + progress.FoundedKey + `": "true"`: false} {
+		m := opstest.New(t, plan.FirstControlPlane)
+		m.API.Set("/api/v1/namespaces/kube-public/configmaps/cluster-info", `{"metadata": {"annotations": {`+annotations+`}}}`)
+		step := configure(m.Context, m.Phases)
+		if m.Expect(step.Run, ""); m.Did("bootstrap-token") != runs || !step.Done() {
+			t.Errorf("with {%s} it ran %q", annotations, m.Ran)
+		}
+		// As the first release leaves a founder whose Node was deleted.
+		if m.Must(errors.Join(m.Journal.Pass(journal.Publish), m.Journal.Forget(journal.Configure))); !step.Done() {
+			t.Error("it would register the token again")
+		}
 	}
 }
 

@@ -1,20 +1,30 @@
-// Package found is the operation that makes a cluster of the first control plane.
+// Package found is the operation that makes a cluster, of one control plane or of several together.
 package found
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"sync"
 
+	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/steps"
-	"github.com/joinery/joinery/runner/plan"
 )
 
 // Applies reports whether a machine founds, or has yet to decide. One that has seen the
 // cluster, even under an earlier plan, has nothing left to decide.
-func Applies(e ops.Env) bool {
-	state := e.Journal.State()
-	return e.Plan.Role == plan.FirstControlPlane && (e.Founds() || state.Decision == "" && state.ClusterUID == "")
+func Applies(c ops.Context) bool {
+	state := c.Journal.State()
+	if !c.Plan.MayFound() || c.Founds() || state.Decision != "" || state.ClusterUID != "" {
+		return c.Plan.MayFound() && c.Founds()
+	}
+	if together := c.Plan.Together; together != nil && !slices.Contains(together.Addresses, c.Self.Address) {
+		c.Host.Log.Warn("this machine's address, " + c.Self.Address + ", is not among those of the founders, so it only joins")
+		return false
+	}
+	return true
 }
 
 // Run founds the cluster. It returns [engine.ErrMoot] if that exists already, and the machine is to join it.
@@ -22,17 +32,43 @@ func Run(ctx context.Context, e *engine.Engine, c ops.Context, progress *ops.Pro
 	if c.Env, err = c.WithSettings(true); err != nil {
 		return err
 	}
-	kubeadm := phases(c)
+	for c.Journal.State().Decision != journal.Join {
+		if !c.Journal.Passed(journal.Yield) {
+			if err := build(ctx, e, c, progress); !errors.Is(err, errYield) {
+				return err
+			}
+		}
+		if err := e.Run(ctx, yield(c)); err != nil {
+			return err
+		}
+	}
+	return engine.ErrMoot
+}
+
+// build returns errYield as soon as a published cluster is seen that this machine is no member of.
+func build(ctx context.Context, e *engine.Engine, c ops.Context, progress *ops.Progress) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer cancel(nil)
+	background.Go(func() { cancel(watch(ctx, c)) })
+	ports := &ports{Context: c}
+	defer ports.close()
+
+	kubeadm, vote := phases(c), c.Cluster.Joiner().Confirm
 	return e.Run(ctx, append([]engine.Step{
 		decide(c),
 		preflight(c),
-		steps.Prepare(c, kubeadm, "certs", "kubeconfig", "etcd", "control-plane"),
+		agree(c, ports),
+		steps.Prepare(c, ports.prepare(kubeadm), "certs", "kubeconfig", "etcd", "control-plane"),
 		steps.StartKubelet(c, kubeadm),
+		open(c, ports),
 		startVirtualIP(c),
 		steps.APIServer(c),
+		finalizeKubelet(c, kubeadm),
 		configure(c, kubeadm),
-		steps.Mark(c, kubeadm, "mark-control-plane"),
 		steps.VirtualIP(c),
 		publish(c, progress.AwaitFirst),
-	}, steps.Ending(c, c.Cluster.Joiner().Confirm)...)...)
+		steps.Mark(c, withSocketNoted(c, kubeadm), "wait-control-plane", "mark-control-plane"),
+	}, steps.Ending(c, engine.InTurn(lastLook(c), vote))...)...)
 }

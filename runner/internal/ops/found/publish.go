@@ -42,26 +42,10 @@ func publish(c ops.Context, awaitRecord func(context.Context, time.Duration)) en
 		if err := api.CreateNamespace(ctx, progress.Namespace); err != nil {
 			return err
 		}
-		for namespace, rules := range joinerRights {
-			if err := api.Grant(ctx, namespace, "joinery:joiner", ops.BootstrapGroup, rules); err != nil {
-				return err
-			}
-		}
 		// A founder has no claim on its name, so only its record shows that it is still at work.
 		awaitRecord(ctx, ops.FlushLimit)
 
-		// kubeadm copied the founder's own address into cluster-info from admin.conf.
-		info, err := api.ClusterInfo(ctx)
-		if err != nil {
-			return err
-		}
-		kubeconfig, err := kubeadm.WithServer([]byte(info.Data["kubeconfig"]), c.Plan.Endpoint)
-		if err != nil {
-			return fmt.Errorf("cluster-info: %w", err)
-		}
-		patch := kube.ConfigMap{Data: map[string]string{"kubeconfig": string(kubeconfig)}}
-		patch.Metadata.Annotate(progress.FoundedKey, "true")
-		if err := api.PatchClusterInfo(ctx, patch); err != nil {
+		if err := announce(ctx, c); err != nil {
 			return err
 		}
 		if err := lock.Publish(ctx, api); err != nil {
@@ -69,4 +53,30 @@ func publish(c ops.Context, awaitRecord func(context.Context, time.Duration)) en
 		}
 		return c.Journal.Pass(journal.Publish)
 	}}
+}
+
+// announce grants joiners their rights and marks cluster-info, unless another founder has.
+func announce(ctx context.Context, c ops.Context) error {
+	api := c.Cluster.API
+	info, err := api.ClusterInfo(ctx)
+	if err != nil || isPublished(info) {
+		return err
+	}
+	for namespace, rules := range joinerRights {
+		if err := api.Grant(ctx, namespace, "joinery:joiner", ops.BootstrapGroup, rules); err != nil {
+			return err
+		}
+	}
+	// kubeadm copied a founder's own address into cluster-info from admin.conf.
+	kubeconfig, err := kubeadm.WithServer([]byte(info.Data["kubeconfig"]), c.Plan.Endpoint)
+	if err != nil {
+		return fmt.Errorf("cluster-info: %w", err)
+	}
+	patch := kube.ConfigMap{Data: map[string]string{"kubeconfig": string(kubeconfig)}}
+	patch.Metadata.Annotate(progress.FoundedKey, "true")
+	return api.PatchClusterInfo(ctx, patch)
+}
+
+func isPublished(info kube.ConfigMap) bool {
+	return info.Metadata.Annotations[progress.FoundedKey] != ""
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/joinery/joinery/internal/secrets/pki"
-	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/steps"
 	"github.com/joinery/joinery/runner/plan"
@@ -30,5 +29,5 @@ func Abandon(ctx context.Context, e ops.Env) error {
 	if !e.ControlPlane() || e.Host.Kubernetes.Owner(ca) != "" {
 		return nil
 	}
-	return cleanAuthorities(e.Host.Root+kubeadm.Dir, e.SecretsOnDisk())
+	return e.Host.Kubernetes.CleanAuthorities(e.SecretsOnDisk())
 }

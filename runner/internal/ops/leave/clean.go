@@ -11,60 +11,12 @@ import (
 
 	"github.com/joinery/joinery/internal/atomicfile"
 	"github.com/joinery/joinery/internal/node/event"
-	"github.com/joinery/joinery/runner/plan"
 )
 
-// What kubeadm, the kubelet and the runner make. They are named one by one, because
-// users keep files of their own in the same folders, and may need them to join again.
-var (
-	kubernetesFiles = strings.Fields(`
-		manifests/kube-apiserver.yaml manifests/kube-controller-manager.yaml manifests/kube-scheduler.yaml manifests/kube-vip.yaml
-		admin.conf super-admin.conf controller-manager.conf scheduler.conf kubelet.conf bootstrap-kubelet.conf`)
-	keyPairs     = strings.Fields("ca sa front-proxy-ca front-proxy-client apiserver apiserver-kubelet-client")
-	etcdKeyPairs = strings.Fields("apiserver-etcd-client etcd/ca etcd/server etcd/peer etcd/healthcheck-client")
-	kubeletFiles = strings.Fields(`
+// kubeletFiles are named one by one, because users keep files of their own in that folder.
+var kubeletFiles = strings.Fields(`
 		config.yaml instance-config.yaml kubeadm-flags.env pki pods plugins plugins_registry pod-resources device-plugins checkpoints
 		cpu_manager_state memory_manager_state dra_manager_state allocated_pods_state actuated_pods_state pod_status_manager_state`)
-)
-
-// cleanKubernetes removes manifests, kubeconfigs and keys from kubeadm's folder.
-// Unless the machine ran etcd, the files for that are the user's.
-func cleanKubernetes(dir string, ranEtcd bool) error {
-	names, pairs := kubernetesFiles, keyPairs
-	if ranEtcd {
-		names, pairs = slices.Concat(names, []string{"manifests/etcd.yaml"}), slices.Concat(pairs, etcdKeyPairs)
-	}
-	for _, name := range names {
-		if err := atomicfile.Remove(filepath.Join(dir, name)); err != nil {
-			return err
-		}
-	}
-	return removePairs(dir, pairs)
-}
-
-// cleanAuthorities removes what preflight wrote of the secrets, on a machine that got no
-// further. Any other key is somebody else's, such as those of an etcd that the runner refused to touch.
-func cleanAuthorities(dir string, secrets plan.Secrets) error {
-	pairs := []string{"sa"}
-	for pair, want := range map[string]string{"ca": secrets.CA.Cert, "front-proxy-ca": secrets.FrontProxyCA.Cert, "etcd/ca": secrets.EtcdCA.Cert} {
-		cert, err := os.ReadFile(filepath.Join(dir, "pki", pair+".crt"))
-		// A crash may have come between the key and its certificate.
-		if want != "" && (string(cert) == want || errors.Is(err, fs.ErrNotExist)) {
-			pairs = append(pairs, pair)
-		}
-	}
-	return removePairs(dir, pairs)
-}
-
-func removePairs(dir string, pairs []string) error {
-	for _, pair := range pairs {
-		path := filepath.Join(dir, "pki", pair)
-		if err := atomicfile.Remove(path+".key", path+".crt", path+".pub"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // Mounts is the kernel's table of mounts.
 type Mounts interface {

@@ -1,6 +1,7 @@
 package leave
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/joinery/joinery/internal/atomicfile"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -42,6 +44,15 @@ func expectFiles(t *testing.T, dir, want string) {
 	}
 }
 
+// kubeadmFiles makes dir kubeadm's folder.
+func kubeadmFiles(t *testing.T, dir string) kubeadm.Files {
+	root := t.TempDir()
+	if err := errors.Join(os.Mkdir(root+"/etc", 0o755), os.Symlink(dir, root+kubeadm.Dir)); err != nil {
+		t.Fatal(err)
+	}
+	return kubeadm.Files{Root: root}
+}
+
 func TestCleanKubernetesSparesTheUsersFiles(t *testing.T) {
 	const (
 		ours  = "admin.conf pki/ca.key pki/.ca.key.123 pki/sa.pub manifests/.kube-apiserver.yaml.held manifests/.kube-vip.yaml.leaving "
@@ -50,7 +61,7 @@ func TestCleanKubernetesSparesTheUsersFiles(t *testing.T) {
 	)
 	for ranEtcd, want := range map[bool]string{true: users, false: users + etcd} {
 		dir := folderWith(t, ours+users+etcd)
-		if err := cleanKubernetes(dir, ranEtcd); err != nil {
+		if err := kubeadmFiles(t, dir).Clean(ranEtcd); err != nil {
 			t.Fatal(err)
 		}
 		expectFiles(t, dir, want)
@@ -67,7 +78,7 @@ func TestCleanAuthoritiesSparesAnEtcdThatWasThereBefore(t *testing.T) {
 	for cert, want := range map[string]string{"pki/etcd/ca.crt": member, "another": etcdCA + member, "": etcdCA + member} {
 		dir := folderWith(t, ours+etcdCA+member)
 		secrets := plan.Secrets{CA: plan.Authority{Cert: "pki/ca.crt"}, FrontProxyCA: plan.Authority{Cert: "not written yet"}, EtcdCA: plan.Authority{Cert: cert}}
-		if err := cleanAuthorities(dir, secrets); err != nil {
+		if err := kubeadmFiles(t, dir).CleanAuthorities(secrets); err != nil {
 			t.Fatal(err)
 		}
 		expectFiles(t, dir, want)

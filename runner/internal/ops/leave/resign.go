@@ -9,6 +9,7 @@ import (
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/machine/kubevip"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
 	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
@@ -74,7 +75,7 @@ func (m *member) Retire(ctx context.Context) error {
 	for _, pod := range []string{"kube-vip-", "kube-apiserver-"} {
 		_ = runtime.RemovePod(ctx, "kube-system", pod+m.name)
 	}
-	return m.dropVirtualIP(ctx)
+	return steps.DropVirtualIP(ctx, m.Host, m.address)
 }
 
 // awaitKubelet gives the kubelet, if it runs, so long to stop a pod gracefully.
@@ -87,22 +88,6 @@ func (m *member) awaitKubelet(ctx context.Context, limit time.Duration, stopped 
 			return
 		}
 	}
-}
-
-// dropVirtualIP takes the address off this machine, where a kube-vip that was killed leaves it.
-func (m *member) dropVirtualIP(ctx context.Context) error {
-	address := m.kubeVIP().Address()
-	for device, prefixes := range m.Host.Network.Subnets() {
-		for _, prefix := range prefixes {
-			if prefix.Addr().String() != address || address == m.address {
-				continue
-			}
-			if _, err := m.Host.Run(ctx, "ip", "address", "del", prefix.String(), "dev", device); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (m *member) Reinstate() error {

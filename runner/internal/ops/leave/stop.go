@@ -5,6 +5,7 @@ import (
 
 	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
 )
 
 // StopKubelet also disables it, or a reboot would bring the Node back. The next join enables it.
@@ -22,15 +23,15 @@ func (m *member) RemovePods(ctx context.Context) error {
 		return event.Fail("PodsNotRemoved", "the container runtime does not remove the pods: "+err.Error(), "see `journalctl -u containerd`")
 	}
 	m.Host.Log.InfoContext(ctx, "stopped the kubelet and every pod")
-	return m.dropVirtualIP(ctx)
+	return steps.DropVirtualIP(ctx, m.Host, m.address)
 }
 
 func (m *member) Clean(ctx context.Context) error {
 	// Before its manifest goes, and even if --force went on without the runtime.
-	if err := m.dropVirtualIP(ctx); err != nil {
+	if err := steps.DropVirtualIP(ctx, m.Host, m.address); err != nil {
 		return err
 	}
-	if err := cleanKubernetes(m.Host.Root+kubeadm.Dir, m.RunsEtcd()); err != nil {
+	if err := m.Host.Kubernetes.Clean(m.RunsEtcd()); err != nil {
 		return err
 	}
 	if m.RunsEtcd() {

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -15,10 +16,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/runner/plan"
 )
 
-// API keeps objects by their paths, and understands none of them.
+// API keeps objects by their paths, and understands only where a new Lease goes.
 type API struct {
 	*httptest.Server
 	mu      sync.Mutex
@@ -68,6 +70,13 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer a.mu.Unlock()
 	if r.Method != http.MethodGet {
 		a.writes = append(a.writes, fmt.Sprint(r.Method, " ", r.URL.Path, " ", string(body)))
+		if collection, ok := strings.CutSuffix(r.URL.Path, "/leases"); ok {
+			var lease kube.Lease
+			_ = json.Unmarshal(body, &lease)
+			a.objects[collection+"/leases/"+lease.Metadata.Name] = string(body)
+		} else if r.Method == http.MethodPut {
+			a.objects[r.URL.Path] = string(body)
+		}
 	} else if body = []byte(a.objects[r.URL.Path]); len(body) == 0 {
 		w.WriteHeader(http.StatusNotFound)
 	}

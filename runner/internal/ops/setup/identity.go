@@ -69,7 +69,7 @@ func checkUnchanged(e ops.Env, ca *pki.Authority) error {
 	case state.Owner != e.Owner(ca):
 		return event.PlanChanged.Stop("this machine began to join under another cluster's plan, or in another role",
 			"give it its earlier userdata again, or replace it with a blank machine")
-	case e.Founds() && e.Plan.Role != plan.FirstControlPlane:
+	case e.Founds() && !e.Plan.MayFound():
 		return event.PlanChanged.Stop("this machine began to found a cluster and now has another role's plan", "give it the first control plane's userdata again")
 	case e.ControlPlane() && !e.Host.Network.HasAddress(state.Address):
 		return event.Wait("AddressLost", "this machine to have the address "+state.Address+" again",

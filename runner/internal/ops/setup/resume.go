@@ -17,8 +17,10 @@ func resume(e ops.Env) engine.Step {
 			return !e.ControlPlane() || !e.Host.Kubernetes.HasEtcd() || !e.Journal.Passed(journal.KubeletStart)
 		},
 		Run: func(ctx context.Context) error {
-			if err := e.Host.Kubernetes.Release(); err != nil {
-				return err
+			if !ops.MustLookFirst(e.Journal, e.Host) {
+				if err := e.Host.Kubernetes.Release(); err != nil {
+					return err
+				}
 			}
 			return e.Host.Kubelet.Do(ctx, "start")
 		},

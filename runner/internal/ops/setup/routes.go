@@ -13,7 +13,11 @@ func knownHosts(e ops.Env) func() ([]string, string) {
 		state := e.Journal.State()
 		switch {
 		case e.Founds():
-			return []string{state.Address}, ""
+			hosts = []string{state.Address}
+			for _, member := range state.Vote.Record.Members {
+				hosts = append(hosts, member.Address)
+			}
+			return hosts, ""
 		case !e.ControlPlane():
 			return nil, e.Plan.Endpoint
 		case e.Host.Kubernetes.HasEtcd() || !e.RunsEtcd() && e.Journal.Passed(journal.KubeletStart):

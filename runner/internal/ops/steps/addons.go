@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/joinery/joinery/internal/node/event"
@@ -15,6 +16,7 @@ import (
 	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/steps/addon"
+	"github.com/joinery/joinery/runner/plan"
 )
 
 // addonRecord is the ConfigMap that names the add-ons that have been applied.
@@ -24,9 +26,13 @@ func addons(c ops.Context) engine.Step {
 	applier := &addon.Applier{Cluster: addonCluster{c}, Log: c.Host.Log, Download: func(ctx context.Context, url string) ([]byte, error) {
 		return download.Get(ctx, url, c.HostSettings(c.Self))
 	}}
+	applied := func(ctx context.Context) (bool, error) {
+		record, err := applier.Cluster.Applied(ctx)
+		return !slices.ContainsFunc(c.Plan.Addons, func(a plan.Addon) bool { _, has := record[a.Name]; return !has }), err
+	}
 	return engine.Step{
 		Name: "addons", Limit: 10 * time.Minute, Once: true, Done: func() bool { return len(c.Plan.Addons) == 0 },
-		Run: engine.InTurn(APIServer(c).Run, func(ctx context.Context) error { return applier.Attempt(ctx, c.Plan.Addons) }),
+		Run: engine.InTurn(APIServer(c).Run, ByOne(c, applied, func(ctx context.Context) error { return applier.Attempt(ctx, c.Plan.Addons) })),
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/ops"
-	"github.com/joinery/joinery/runner/plan"
 )
 
 // ExternalEtcd keeps the API server from starting before it can succeed.
@@ -37,7 +36,7 @@ func HealthyExternalEtcd(ctx context.Context, e ops.Env) (string, error) {
 	if err != nil {
 		return "", event.Wait("ExternalEtcdUnhealthy", "the external etcd ("+rest.Reason(err)+")", "check that it has a quorum, is open to this machine, and accepts its certificate")
 	}
-	if e.Plan.Role != plan.FirstControlPlane {
+	if !e.Plan.MayFound() {
 		return endpoint, nil
 	}
 	switch taken, err := etcd.HoldsAnother(ctx, client, endpoint, e.Settings.EtcdPrefix, e.Plan.Secrets.CA.Cert); {

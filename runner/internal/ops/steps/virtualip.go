@@ -9,6 +9,7 @@ import (
 	"github.com/joinery/joinery/internal/remote/kube"
 	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/machine"
 	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/plan"
@@ -61,4 +62,20 @@ func WriteKubeVIP(c ops.Context, kubeconfig string) error {
 		return err
 	}
 	return c.Host.Write(kubevip.ManifestPath, string(manifest), 0o600)
+}
+
+// DropVirtualIP takes the address off this machine, where a kube-vip that was killed leaves it.
+func DropVirtualIP(ctx context.Context, host machine.Machine, own string) error {
+	address := kubevip.File(host.Root + kubevip.ManifestPath).Address()
+	for device, prefixes := range host.Network.Subnets() {
+		for _, prefix := range prefixes {
+			if prefix.Addr().String() != address || address == own {
+				continue
+			}
+			if _, err := host.Run(ctx, "ip", "address", "del", prefix.String(), "dev", device); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -17,10 +17,12 @@ import (
 	"github.com/joinery/joinery/runner/internal/protocol/steady"
 )
 
-// Where the Lease is.
+// Where the Leases are.
 const (
 	Namespace = "kube-system"
 	Name      = progress.LockName
+	// foundingName is a Lease of its own, since joiners take the other's existence as the end of founding.
+	foundingName = "joinery-founding"
 )
 
 const (
@@ -58,16 +60,24 @@ func (h Holder) holds(lease kube.Lease) bool {
 // Lock is one machine's view of the lock.
 type Lock struct {
 	store Store
+	name  string
 	me    Holder
 	watch steady.Watch
 }
 
-// New returns me's view of the lock in store.
-func New(store Store, me Holder) *Lock { return &Lock{store: store, me: me} }
+// New returns me's view of the join lock in store.
+func New(store Store, me Holder) *Lock { return &Lock{store: store, name: Name, me: me} }
 
-// Publish creates the Lease, free, unless it exists.
-func Publish(ctx context.Context, store Store) error {
-	if err := store.SwapLease(ctx, kube.Lease{Metadata: kube.Meta{Namespace: Namespace, Name: Name}}); !kube.IsConflict(err) {
+// NewFounding is like New, for the lock on what is done once for a whole cluster.
+func NewFounding(store Store, me Holder) *Lock {
+	return &Lock{store: store, name: foundingName, me: me}
+}
+
+// Publish creates the join lock, free, unless it exists.
+func Publish(ctx context.Context, store Store) error { return create(ctx, store, Name) }
+
+func create(ctx context.Context, store Store, name string) error {
+	if err := store.SwapLease(ctx, kube.Lease{Metadata: kube.Meta{Namespace: Namespace, Name: name}}); !kube.IsConflict(err) {
 		return err
 	}
 	return nil
@@ -89,11 +99,11 @@ type State struct {
 
 // Look reads the lock. Call it often: a takeover needs an unbroken series of looks.
 func (l *Lock) Look(ctx context.Context) (State, error) {
-	lease, err := l.store.Lease(ctx, Namespace, Name)
+	lease, err := l.store.Lease(ctx, Namespace, l.name)
 	if kube.IsNotFound(err) {
-		// Only those who have seen the cluster founded look, so somebody has deleted it.
-		if err = Publish(ctx, l.store); err == nil {
-			lease, err = l.store.Lease(ctx, Namespace, Name)
+		// Only those who have seen the cluster founded look at the join lock.
+		if err = create(ctx, l.store, l.name); err == nil {
+			lease, err = l.store.Lease(ctx, Namespace, l.name)
 		}
 	}
 	if err != nil {
@@ -126,7 +136,7 @@ func (l *Lock) Release(ctx context.Context) error {
 // every time, so a write whose reply was lost does no harm.
 func (l *Lock) update(ctx context.Context, change func(*kube.Lease)) error {
 	for {
-		lease, err := l.store.Lease(ctx, Namespace, Name)
+		lease, err := l.store.Lease(ctx, Namespace, l.name)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ type process struct {
 
 	joiner   *membership.Joiner
 	leaver   *membership.Leaver
-	decider  *founding.Decider
+	search   *founding.Search
 	tookLock time.Time
 	// blindSpot is set if the cluster could not be reached at some look for it.
 	blindSpot bool
@@ -100,10 +101,7 @@ func (w *world) startRunner(m *machine) {
 		Name: m.name, PeerURL: peerURL, Etcd: p, Disk: p.Disk, Machine: p, Log: log,
 		Lock: lock.New(p, lock.Holder{ID: m.id, Name: m.name, PeerURL: peerURL}),
 	}
-	p.decider = &founding.Decider{Endpoint: "endpoint", Granted: func() bool { return false }, Ask: p.ask}
-	if m.windowOpen {
-		p.decider.Until = time.Now().Add(24 * time.Hour)
-	}
+	p.search = &founding.Search{Endpoint: "endpoint", Ask: p.ask}
 	loop := &engine.Engine{Deadline: 20 * time.Minute, Log: log, Report: func(context.Context, event.Event) {}, Random: w.dice("jitter " + m.id).Float64}
 	leaving, first, decision := m.leaving, m.first, m.decision
 	w.running.Go(func() {
@@ -164,8 +162,10 @@ func (p *process) ask(ctx context.Context, _ string) founding.Answer {
 }
 
 func (p *process) decide(ctx context.Context) error {
-	decision, err := p.decider.Attempt(ctx)
-	if err != nil {
+	decision := journal.Found
+	if err := p.search.Attempt(ctx); errors.Is(err, founding.ErrExists) {
+		decision = journal.Join
+	} else if err := cmp.Or(founding.CheckWindow("endpoint", time.Time{}, p.m.windowOpen), err); err != nil {
 		return err
 	}
 	return p.local(ctx, "journal", func() error {

@@ -1,0 +1,44 @@
+package found
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/runner/internal/engine"
+	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
+	"github.com/joinery/joinery/runner/internal/protocol/founding"
+)
+
+// open lets a lone founder's API server start, once the endpoint is known to be up with no cluster
+// behind it. It comes again after every reboot, since the guard holds that server back until the machine is done.
+func open(c ops.Context, ports *ports) engine.Step {
+	search := newSearch(c)
+	search.Probes = ports.probes
+	look := func(ctx context.Context) error {
+		// One that a broken kubelet has kept running.
+		if err := ports.holdAPI(ctx); err != nil && c.Host.Network.Listening(ctx, c.Self.Address, c.Settings.APIPort) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if c.Journal.State().ClusterUID != "" {
+			switch ids := founding.NewPeers(c.Cluster.EtcdCA).Ask(ctx, c.Self.Address).MemberIDs; {
+			case len(ids) == 0:
+				return cmp.Or(c.Host.Kubelet.Nudge(ctx), event.Wait("EtcdStarting", "this machine's etcd to start", ops.APIServerAdvice))
+			case len(ids) > 1:
+				return lastLook(c)(ctx) // others have joined, so the cluster that answers may well be this one
+			}
+		}
+		return prove(ctx, c, search, true)
+	}
+	return engine.Step{
+		Name: "open", Poll: steps.Eager,
+		Done: func() bool { return !c.Host.Kubernetes.HeldBack() || !ops.MustLookFirst(c.Journal, c.Host) },
+		Run: engine.InTurn(look, func(context.Context) error {
+			ports.close()
+			return c.Host.Kubernetes.Release()
+		}),
+	}
+}
