@@ -23,6 +23,7 @@ workers:
 host:
   install: never
 founding:
+  mode: together
   window: 4h
 timeouts:
   deadline: 30m

@@ -5,8 +5,11 @@ name: on-premises
 kubernetesVersion: 1.34.3
 network:
   podCIDRs: [10.244.0.0/16]
+founding:
+  mode: together
 controlPlane:
   count: 3
+  addresses: [192.0.2.11, 192.0.2.12, 192.0.2.13]
   schedulable: true
   virtualIP:
     address: 192.0.2.10

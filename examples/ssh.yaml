@@ -14,6 +14,9 @@ ssh:
   bastion:
     address: gate.example.com
 
+founding:
+  mode: together
+
 controlPlane:
   hosts:
     - {address: 192.0.2.11, privateAddress: 10.0.0.11}

@@ -16,6 +16,9 @@ runner:
 network:
   podCIDRs: [10.244.0.0/16]
 
+founding:
+  mode: together
+
 controlPlane:
   count: 3
   # The addresses that the template gives them.

@@ -69,6 +69,9 @@ func printSummary(w io.Writer, s *generator.Summary) error {
 	row("Interface", p.Identity.Interface)
 	row("Address ranges", strings.Join(p.Identity.AddressRanges, ", "))
 	row("Founding", foundingAuthority(p.FoundUntil))
+	if p.Together != nil {
+		row("Founds with", strings.Join(p.Together.Addresses, ", "))
+	}
 	if cp := p.ControlPlane; cp != nil {
 		row("Control planes", strings.Join(cp.Addresses, ", "))
 		if cp.RemoveDeadAfter > 0 {

@@ -25,7 +25,7 @@ func printUpdate(c *cli.Context, dir string, update *outdir.Update) error {
 		notef(c, "warning: the founding window closed at %s, so this userdata can join the cluster but not found it; "+
 			"if the cluster does not exist yet, generate again with --%s", end.Format(time.RFC3339), reopenFlag)
 	} else {
-		notef(c, "the first control plane may found the cluster until %s", end.Format(time.RFC3339))
+		notef(c, "this userdata may found the cluster until %s", end.Format(time.RFC3339))
 	}
 	if m.Userdata[0].Delivery == spec.DeliveryFetch {
 		notef(c, "the machines download the runner; serve the files from `joinery runner export` at runner.urls")

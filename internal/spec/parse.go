@@ -28,6 +28,7 @@ var checks = []func(*Spec, yamldoc.Place){
 	checkVirtualIP,
 	checkCloud,
 	checkNodes,
+	checkFounding,
 	checkDelivery,
 	checkSecretsFrom,
 	checkRuntime,
@@ -86,7 +87,7 @@ func defaults() *Spec {
 		ControlPlane: ControlPlane{Count: 1},
 		Runner:       Runner{Delivery: DeliveryAuto, Path: userdata.RunnerPath},
 		Host:         Host{Install: "auto"},
-		Founding:     Founding{Window: plan.Duration(24 * time.Hour)},
+		Founding:     Founding{Mode: FoundingFirst, Window: plan.Duration(24 * time.Hour)},
 		Timeouts:     Timeouts{Deadline: plan.Duration(20 * time.Minute)},
 	}
 }

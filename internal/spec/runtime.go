@@ -7,7 +7,6 @@ import (
 
 // checkRuntime covers how the runner behaves.
 func checkRuntime(s *Spec, top yamldoc.Place) {
-	positive(top.At("founding", "window"), s.Founding.Window)
 	positive(top.At("timeouts", "deadline"), s.Timeouts.Deadline)
 }
 

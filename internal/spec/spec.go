@@ -120,11 +120,6 @@ type SecretsFrom struct {
 	Workers      *plan.SecretsSource `json:"workers"`
 }
 
-// Founding bounds the first control plane's authority to found a cluster.
-type Founding struct {
-	Window plan.Duration `json:"window"`
-}
-
 // Timeouts holds the runner's time limits.
 type Timeouts struct {
 	Deadline plan.Duration `json:"deadline"`

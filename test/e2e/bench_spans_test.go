@@ -18,7 +18,7 @@ var marks = []struct {
 	activity figures.Activity
 }{
 	{regexp.MustCompile(`joinery: (identity|host|images): started`), "", figures.Host},
-	{regexp.MustCompile(`joinery: (decide|cluster): started`), "", figures.Waiting},
+	{regexp.MustCompile(`joinery: (decide|agree|open|cluster): started`), "", figures.Waiting},
 	{regexp.MustCompile(`joinery: join-etcd: started`), "queue", figures.Waiting},
 	{regexp.MustCompile(`joinery: join-etcd: took the lock`), "lock", figures.Etcd},
 	{regexp.MustCompile(`joinery: (api-server): started`), "", figures.APIServer},

@@ -21,7 +21,7 @@ var (
 func figure(format string, args ...any) { fmt.Printf("FIGURE "+format+"\n", args...) }
 
 func TestBenchThreePlusTwo(t *testing.T) {
-	timelines := compare(t, "3 + 2", shape{controlPlanes: 3}, byJoinery, asDocumented, allAtOnce, embedded)
+	timelines := compare(t, "3 + 2", shape{controlPlanes: 3}, together, byFirst, asDocumented, allAtOnce, embedded)
 	if *timelineSVG != "" {
 		if err := os.WriteFile(*timelineSVG, []byte(figures.SVG(timelines[:3])), 0o644); err != nil {
 			t.Fatal(err)
@@ -30,11 +30,11 @@ func TestBenchThreePlusTwo(t *testing.T) {
 }
 
 func TestBenchFivePlusTwo(t *testing.T) {
-	compare(t, "5 + 2", shape{controlPlanes: 5}, byJoinery, asDocumented)
+	compare(t, "5 + 2", shape{controlPlanes: 5}, together, byFirst, asDocumented)
 }
 
 func TestBenchThrottled(t *testing.T) {
-	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, byJoinery, asDocumented)
+	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, together, byFirst, asDocumented)
 }
 
 // turns says for each run which of so many ways to measure.

@@ -24,10 +24,11 @@ import (
 type way string
 
 const (
-	// byJoinery has each machine download the runner, as on any public cloud.
-	byJoinery way = "Joinery"
+	// together and byFirst have each machine download the runner, as on any public cloud.
+	together way = "Joinery, together"
+	byFirst  way = "Joinery, first"
 	// embedded has cloud-init unpack the runner from the userdata, which takes it longer.
-	embedded way = "Joinery, runner embedded"
+	embedded way = "Joinery, together, runner embedded"
 	// asDocumented starts the workers as init ends, and each control plane as the one before it ends.
 	asDocumented way = "kubeadm as documented"
 	allAtOnce    way = "kubeadm all at once"
@@ -55,7 +56,7 @@ func (w way) bringUp(t *testing.T, s shape) figures.Timeline {
 	idle := c.idleSeconds()
 	c.boot(c.Machines()...)
 	switch w {
-	case byJoinery, embedded:
+	case together, byFirst, embedded:
 		c.awaitRunners(c.Machines()...)
 	case asDocumented:
 		planes := c.controlPlanes()
@@ -106,10 +107,13 @@ func (w way) newCluster(t *testing.T, s shape) *cluster {
 	}
 	set, err := userdata.PlainWith(spec, options)
 	b.must(err)
-	if w == byJoinery {
+	if w == together || w == byFirst {
 		spec.Extra += b.serveRunner()
 	}
-	if w == byJoinery || w == embedded {
+	if spec.Founders = 0; w == together || w == embedded {
+		spec = spec.Together()
+	}
+	if w != asDocumented && w != allAtOnce {
 		set = b.generate(spec, t.TempDir())
 	}
 	c := b.create(spec, set)

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"bytes"
+	"fmt"
 	"testing"
 
 	"github.com/joinery/joinery/test/internal/userdata"
@@ -29,4 +31,20 @@ func bringUp(t *testing.T, spec userdata.Spec) *cluster {
 	c.assertExact()
 	c.assertLockExclusive()
 	return c
+}
+
+func TestTogether(t *testing.T) {
+	for _, shape := range [][2]int{{3, 2}, {5, 0}, {1, 0}} {
+		t.Run(fmt.Sprint(shape[0]), func(t *testing.T) {
+			c := bringUp(t, userdata.NewSpec(shape[0], shape[1]).Together())
+			if !bytes.Equal(c.set.FirstControlPlane, c.set.ControlPlane) {
+				t.Error("the control planes' userdata differs")
+			}
+			for _, m := range c.controlPlanes() {
+				if len(m.Console.Lines(addedLearner)) > 0 {
+					t.Errorf("%s joined", m.Name)
+				}
+			}
+		})
+	}
 }

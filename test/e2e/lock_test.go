@@ -32,11 +32,12 @@ type hold struct {
 func (c *cluster) assertLockExclusive() {
 	c.t.Helper()
 	var all []hold
+	founders := max(c.spec.Founders, 1)
 	for i, m := range c.controlPlanes() {
 		journal, err := m.Journal(c.ctx, "joinery.service")
 		c.must(err)
 		holds := holdsIn(m.Name, journal)
-		if i > 0 && len(holds) == 0 {
+		if i >= founders && len(holds) == 0 {
 			c.t.Errorf("%s joined without taking the lock", m.Name)
 		}
 		all = append(all, holds...)
@@ -68,7 +69,7 @@ func (c *cluster) assertLockExclusive() {
 	if previous != "" {
 		c.t.Errorf("the Lease is still held by %s", names[len(names)-1])
 	}
-	for _, m := range c.controlPlanes()[1:] {
+	for _, m := range c.controlPlanes()[founders:] {
 		if !slices.Contains(names, m.Hostname) {
 			c.t.Errorf("%s is not among the Lease's holders, %q", m.Hostname, names)
 		}

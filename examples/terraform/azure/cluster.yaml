@@ -16,9 +16,12 @@ runner:
 network:
   podCIDRs: [10.244.0.0/16]
 
+founding:
+  mode: together
+
 controlPlane:
   count: 3
-  # Terraform's control_plane_addresses. They let control planes find each other without the balancer.
+  # Terraform's control_plane_addresses. The machines at these addresses found the cluster.
   addresses: [10.0.10.10, 10.0.10.11, 10.0.10.12]
 
 workers:

@@ -22,19 +22,23 @@ type Role struct {
 }
 
 // Plan returns the first control plane, the other control planes and each pool, in that order.
+// Control planes that found together have the same plan.
 func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
 	cp := s.ControlPlane
-	first, others := newPlan(s, keys, plan.FirstControlPlane, cp.Hooks), newPlan(s, keys, plan.ControlPlane, cp.Hooks)
+	first := newPlan(s, keys, plan.FirstControlPlane, cp.Hooks)
 	first.FoundUntil, first.Addons = keys.FoundUntil, s.AddonPlans()
 	if first.Kubeadm, err = kubeadmconfig.FirstControlPlane(s); err != nil {
 		return nil, fmt.Errorf("configuring the first control plane: %w", err)
 	}
-	if others.Kubeadm, err = kubeadmconfig.ControlPlane(s); err != nil {
-		return nil, fmt.Errorf("configuring the control planes: %w", err)
+	others := first
+	if first.Together = s.Together(); first.Together != nil {
+		first.Role = plan.ControlPlane
+	} else if others, err = Joiner(s, keys); err != nil {
+		return nil, err
 	}
 	roles = []Role{
-		{string(first.Role), s.Architecture, 1, first, cp.CloudConfigText},
-		{string(others.Role), s.Architecture, cp.Count - 1, others, cp.CloudConfigText},
+		{string(plan.FirstControlPlane), s.Architecture, 1, first, cp.CloudConfigText},
+		{string(plan.ControlPlane), s.Architecture, cp.Count - 1, others, cp.CloudConfigText},
 	}
 	for _, pool := range s.Workers {
 		worker := newPlan(s, keys, plan.Worker, pool.Hooks)
@@ -46,6 +50,15 @@ func Plan(s *spec.Spec, keys *secrets.Secrets) (roles []Role, err error) {
 		roles = append(roles, Role{"worker-" + pool.Name, pool.Architecture, pool.Count, worker, pool.CloudConfigText})
 	}
 	return roles, nil
+}
+
+// Joiner returns the plan of a control plane that only joins.
+func Joiner(s *spec.Spec, keys *secrets.Secrets) (p *plan.Plan, err error) {
+	p = newPlan(s, keys, plan.ControlPlane, s.ControlPlane.Hooks)
+	if p.Kubeadm, err = kubeadmconfig.ControlPlane(s); err != nil {
+		return nil, fmt.Errorf("configuring the control planes: %w", err)
+	}
+	return p, nil
 }
 
 func newPlan(s *spec.Spec, keys *secrets.Secrets, role plan.Role, hooks spec.Hooks) *plan.Plan {

@@ -40,10 +40,10 @@ func clusterFields() catalogue {
 			"secretsFrom":  {text: "The roles whose keys stay out of userdata.", see: "secrets.md#keeping-secrets-out-of-userdata"},
 			"host":         {text: "What the runner may do to the operating system, and where it gets packages and images.", see: "hosts.md"},
 			"ssh":          {text: "How `apply` and `reset` log in to every host that does not say otherwise.", see: "ssh.md"},
-			"founding":     {text: "When the first control plane may found a cluster."},
+			"founding":     {text: "Which control planes may found a cluster, and until when."},
 			"timeouts":     {text: "The runner's time limits."},
 			"hooks":        {text: "Your scripts, for every machine.", see: "addons.md#hooks"},
-			"addons":       {text: "Manifests that the first control plane applies, in order and once in the cluster's life.", see: "addons.md#add-ons"},
+			"addons":       {text: "Manifests that a founding control plane applies, in order and once in the cluster's life.", see: "addons.md#add-ons"},
 			"kubeadm":      {text: "kubeadm's own settings, laid over what Joinery sets."},
 			"kubelet":      {text: "Fields of `KubeletConfiguration`, laid over what Joinery sets.", manual: kubeletManual, see: overrides},
 			"kubeProxy":    {text: "Fields of `KubeProxyConfiguration`.", manual: kubeProxyManual, see: overrides},
@@ -80,8 +80,12 @@ func clusterFields() catalogue {
 			"timeout": {text: "The limit on one run of `command`.", value: "1m"},
 		},
 		reflect.TypeFor[spec.Founding](): {
+			"mode": {
+				text:    "`together` gives all control planes one userdata, and needs `controlPlane.addresses` or `controlPlane.hosts`. With `first`, one machine founds and the others join.",
+				choices: []string{spec.FoundingFirst, spec.FoundingTogether}, value: spec.FoundingFirst, see: "founding.md",
+			},
 			"window": {
-				text:  "How long the first control plane may found a cluster. Read only when the secrets are made or the window is reopened.",
+				text:  "How long control planes may found a cluster. Read only when the secrets are made or the window is reopened.",
 				value: "24h", see: "secrets.md#the-founding-window",
 			},
 		},

@@ -15,7 +15,7 @@ func roleFields() catalogue {
 	return catalogue{
 		reflect.TypeFor[spec.ControlPlane](): {
 			"count":     {text: "How many control planes there are. An even number is a warning, unless etcd is external.", value: 1, see: "control-plane.md#external-etcd"},
-			"addresses": {text: "IP addresses, without a port, where a control plane may be found while the endpoint is silent."},
+			"addresses": {text: "IP addresses, without a port, where a control plane may be found while the endpoint is silent. With `founding.mode: together`, these machines found the cluster."},
 			"removeDeadAfter": {
 				text: "Lets a joiner remove any etcd voter that has been unreachable, with no API server, for this long. At least `1m`.", fallback: "off",
 			},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -34,9 +35,10 @@ type applyRun struct {
 	decided  chan struct{}
 	decision decision
 	markedAt time.Time
-	// abandoned ends when the founder has failed, and it is no use to follow the others.
-	abandoned context.Context
-	abandon   context.CancelCauseFunc
+	// abandoned ends when no majority of the founders is left, and it is no use to follow the others.
+	abandoned      context.Context
+	abandon        context.CancelCauseFunc
+	failedFounders atomic.Int32
 }
 
 // Apply brings every host into the cluster. It fails unless all are done; usable

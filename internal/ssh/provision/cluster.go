@@ -40,6 +40,8 @@ type Host struct {
 
 func (h *Host) isControlPlane() bool { return h.pool == "" }
 
+func (h *Host) foundsTogether() bool { return h.founderPlan != nil && h.founderPlan.Together != nil }
+
 func (h *Host) role() string {
 	if h.isControlPlane() {
 		return string(plan.ControlPlane)
@@ -57,31 +59,29 @@ func NewCluster(s *spec.Spec, keys *secrets.Secrets, dir, home string) (*Cluster
 	if err != nil {
 		return nil, err
 	}
+	joiner, err := roles.Joiner(s, keys)
+	if err != nil {
+		return nil, err
+	}
 	c := &Cluster{identity: identity{s.Name, ca}, spec: s, keys: keys}
-	add := func(pool string, machines []spec.Machine, node spec.Node) {
+	add := func(machines []spec.Machine, node spec.Node, joins, founds *plan.Plan) {
 		for _, m := range machines {
-			h := &Host{pool: pool, machine: m, target: newTarget(m, dir, home)}
-			for _, role := range all {
-				if role.Plan.Pool != pool {
-					continue
-				}
-				own := *role.Plan
-				// A role may need the families where its node block does not.
-				if own.Identity = s.Identity(m.Node(node)); own.Identity.Families == nil {
-					own.Identity.Families = role.Plan.Identity.Families
-				}
-				if own.Role == plan.FirstControlPlane {
-					h.founderPlan = &own
-				} else {
-					h.plan = &own
-				}
+			// A role may need the families where its node block does not.
+			identity := s.Identity(m.Node(node))
+			if identity.Families == nil {
+				identity.Families = joins.Identity.Families
+			}
+			h := &Host{pool: joins.Pool, machine: m, target: newTarget(m, dir, home), plan: new(*joins)}
+			if h.plan.Identity = identity; founds != nil {
+				h.founderPlan = new(*founds)
+				h.founderPlan.Identity = identity
 			}
 			c.Hosts = append(c.Hosts, h)
 		}
 	}
-	add("", s.ControlPlane.Hosts, s.ControlPlane.Node)
-	for _, pool := range s.Workers {
-		add(pool.Name, pool.Hosts, pool.Node)
+	add(s.ControlPlane.Hosts, s.ControlPlane.Node, joiner, all[0].Plan)
+	for i, pool := range s.Workers {
+		add(pool.Hosts, pool.Node, all[2+i].Plan, nil)
 	}
 	if len(c.Hosts) == 0 {
 		return nil, errors.New("the spec lists no machines; add them under controlPlane.hosts and each pool's hosts")

@@ -14,11 +14,11 @@ func (a *applyRun) decide(ctx context.Context) decision {
 	case v.refusal != nil || a.DryRun:
 		return v
 	case v.mark:
-		return a.markFounder(ctx, v, all)
+		return a.markFounders(ctx, v, all)
 	}
 	// One that seems to have been passed over may be where the others got the cluster from, since it was seen.
 	passedOver := all.where(func(s observation) bool {
-		return s.facts != nil && !s.refused && s.host != v.founder && s.facts.mayFound(a.identity)
+		return s.facts != nil && !s.refused && !v.founds(s.host) && s.facts.mayFound(a.identity)
 	})
 	if err := a.surveyAgain(ctx, passedOver, all); err != nil {
 		return decision{refusal: err}
@@ -26,36 +26,38 @@ func (a *applyRun) decide(ctx context.Context) decision {
 	return decideFounding(a.identity, all)
 }
 
-// markFounder marks the founder first and looks at the other control planes afterwards. Of two
+// markFounders marks the founders first and looks at the other control planes afterwards. Of two
 // runs at once that chose differently, at least one then sees the other's mark, and gives up.
-func (a *applyRun) markFounder(ctx context.Context, v decision, all observations) decision {
-	founder := a.session(v.founder)
-	// What would keep the founder from starting must not leave a mark on it.
-	_, err := a.runners.get(a.inventory.facts(v.founder))
-	if err == nil {
-		err = a.BeforeChange()
+func (a *applyRun) markFounders(ctx context.Context, v decision, all observations) decision {
+	steps := []func(*Host) error{
+		// What would keep a founder from starting must not leave a mark on any.
+		func(h *Host) error { _, err := a.runners.get(a.inventory.facts(h)); return err },
+		func(*Host) error { return a.BeforeChange() },
+		func(h *Host) error {
+			return a.session(h).run(ctx, a.script("mark-founder", variable{"cluster", a.name}))
+		},
 	}
-	if err == nil {
-		err = founder.run(ctx, a.script("mark-founder", variable{"cluster", a.name}))
-	}
-	if err != nil {
-		return refuseAll(hostUnusable, "mend that, and apply again", "%s cannot be made the founder (%v)", v.founder.Label, err)
+	for _, step := range steps {
+		for _, h := range v.founders {
+			if err := step(h); err != nil {
+				return refuseAll(hostUnusable, "mend that, and apply again", "%s cannot be made the founder (%v)", h.Label, err)
+			}
+		}
 	}
 	a.markedAt = time.Now()
 	for i := range all {
-		if all[i].host == v.founder {
-			updated := *all[i].facts
-			updated.marked = true
-			all[i].facts = &updated
+		if v.founds(all[i].host) {
+			all[i].facts = new(*all[i].facts)
+			all[i].facts.marked = true
 		}
 	}
 
-	others := all.where(func(s observation) bool { return s.host.isControlPlane() && s.host != v.founder })
+	others := all.where(func(s observation) bool { return s.host.isControlPlane() && !v.founds(s.host) })
 	if err := a.surveyAgain(ctx, others, all); err != nil {
 		return decision{refusal: err}
 	}
 	again := decideFounding(a.identity, all)
-	if again.refusal == nil && again.founder != v.founder {
+	if again.refusal == nil && !slices.Equal(again.founders, v.founders) {
 		return refuseAll(hostChanged, "apply again", "the cluster was founded by other means just now")
 	}
 	return again

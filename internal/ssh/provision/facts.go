@@ -60,9 +60,13 @@ type planFacts struct {
 	Pool              string
 	KubernetesVersion string
 	Secrets           struct{ CA struct{ Cert string } }
+	ControlPlane      struct{ ExternalEtcd bool }
+	Together          *struct{}
 
 	ca string
 }
+
+func (p planFacts) mayFound() bool { return p.Role == plan.FirstControlPlane || p.Together != nil }
 
 func (c *Cluster) survey(ctx context.Context, conn *sshconn.Conn) (*facts, error) {
 	f, whole := &facts{}, false
@@ -189,5 +193,5 @@ func (f *facts) needsReset() bool { return f.hasPlan() || f.marked || f.leaving 
 
 // mayFound reports whether the host was chosen to found this cluster, and has not begun.
 func (f *facts) mayFound(c identity) bool {
-	return !f.foreign(c) && !f.cloned && !f.holds(c) && (f.marked || f.plan.Role == plan.FirstControlPlane)
+	return !f.foreign(c) && !f.cloned && !f.holds(c) && (f.marked || f.plan.mayFound())
 }

@@ -24,11 +24,13 @@ type decision struct {
 	wait bool
 	// refusal means that no host may be changed.
 	refusal *refusal
-	// founder is the host that the others depend on, if founding is not over.
-	founder *Host
-	// mark is set if this run is to mark the founder as one that may found.
+	// founders are the hosts that the others depend on, if founding is not over.
+	founders []*Host
+	// mark is set if this run is to mark them as hosts that may found.
 	mark bool
 }
+
+func (v decision) founds(h *Host) bool { return slices.Contains(v.founders, h) }
 
 type observations []observation
 
@@ -61,20 +63,22 @@ func decideFounding(c identity, all observations) decision {
 	}
 	if len(controlPlanes) == 0 || slices.ContainsFunc(holders, func(s observation) bool { return s.facts.isControlPlane() }) {
 		for _, s := range holders {
-			if s.facts.founded() && s.facts.outcome == "" && len(holders) == 1 {
-				return decision{founder: s.host}
+			if s.facts.founded() && s.facts.journal.FoundsAlone() && s.facts.outcome == "" && len(holders) == 1 {
+				return decision{founders: holders.hosts()}
 			}
 		}
 		return decision{}
 	}
 
-	if len(chosen) > 1 {
+	// Hosts that found together come to their own agreement, however many runs start them.
+	together := controlPlanes[0].host.foundsTogether()
+	if len(chosen) > 1 && !together {
 		return refuseAll(twoFounders, "run `joinery reset SPEC HOST` on all of them but one", "%s have each been chosen to found the cluster", chosen)
 	}
 	// One that is at work with an earlier run's mark will found whatever this run does.
-	if len(chosen) == 1 {
+	if len(chosen) == 1 && !together {
 		if s := chosen[0]; !s.refused && s.facts.active && s.facts.marked && s.facts.plan.Role == plan.FirstControlPlane {
-			return decision{founder: s.host}
+			return decision{founders: chosen.hosts()}
 		}
 	}
 	var (
@@ -95,8 +99,10 @@ func decideFounding(c identity, all observations) decision {
 	case len(holders) > 0:
 		return refuseAll(controlPlaneMissing, "list its control planes in the spec; if it is gone, run `joinery reset --force SPEC` first",
 			"no control plane in the spec holds the cluster, yet it has been seen by %s", holders)
+	case together:
+		return decision{founders: controlPlanes.hosts(), mark: true}
 	}
-	return decision{founder: append(chosen, controlPlanes...)[0].host, mark: true}
+	return decision{founders: append(chosen, controlPlanes...)[:1].hosts(), mark: true}
 }
 
 func refuseAll[R event.Reason | event.Fatal](reason R, advice, format string, args ...any) decision {
@@ -108,7 +114,7 @@ func splitBrain(holders observations) observations {
 	for i, a := range holders {
 		for _, b := range holders[:i] {
 			one, other := a.facts.journal.ClusterUID, b.facts.journal.ClusterUID
-			if a.facts.bootID != b.facts.bootID && a.facts.founded() && b.facts.founded() || one != "" && other != "" && one != other {
+			if foundedApart(a.facts, b.facts) || one != "" && other != "" && one != other {
 				return observations{b, a}
 			}
 		}
@@ -116,10 +122,17 @@ func splitBrain(holders observations) observations {
 	return nil
 }
 
+// foundedApart reports whether two hosts have each begun an etcd of their own.
+func foundedApart(a, b *facts) bool {
+	oneEtcd := a.journal.Vote.Chosen && a.journal.EtcdToken == b.journal.EtcdToken || a.plan.ControlPlane.ExternalEtcd
+	return a.bootID != b.bootID && a.founded() && b.founded() && !oneEtcd
+}
+
 // planFor returns the plan that a host which is not done must have. One that has
 // decided keeps the founder's: its runner refuses any other halfway through founding.
+// So does one that others may have put in their founding record.
 func planFor(c identity, h *Host, f *facts, v decision) *plan.Plan {
-	if h.isControlPlane() && (h == v.founder || f.founded() || f.plan.Role == plan.FirstControlPlane && f.holds(c)) {
+	if h.isControlPlane() && (v.founds(h) || f.founded() || f.plan.mayFound() && f.holds(c) || f.plan.Together != nil && h.foundsTogether()) {
 		return h.founderPlan
 	}
 	return h.plan

@@ -15,6 +15,7 @@ import (
 var demo = identity{name: "demo", ca: "ours"}
 
 // observe reads hosts such as "c1:blank w1:done". A name that starts with c is a control plane in the spec.
+// One that starts with ct founds together.
 func observe(text string) (all observations) {
 	for entry := range strings.FieldsSeq(text) {
 		name, traits, _ := strings.Cut(entry, ":")
@@ -22,6 +23,9 @@ func observe(text string) (all observations) {
 		h.machine.Address = name
 		if name[0] != 'c' {
 			h.pool, h.plan.Role, h.founderPlan = "general", plan.Worker, nil
+		}
+		if strings.HasPrefix(name, "ct") {
+			h.founderPlan = &plan.Plan{Role: plan.ControlPlane, Together: &plan.Together{}}
 		}
 		s := observation{host: h, late: traits == "late"}
 		if !s.late && traits != "lost" {
@@ -55,6 +59,12 @@ func give(f *facts, h *Host, trait string) {
 	case "founding":
 		planned(plan.FirstControlPlane, "")
 		f.journal = journal.State{Decision: "found", Passed: []string{"preflight"}}
+	case "voting":
+		planned(plan.ControlPlane, "")
+		f.plan.Together, f.marked = &struct{}{}, true
+	case "member", "stranger":
+		give(f, h, "voting")
+		f.journal = journal.State{Decision: "found", Passed: []string{"preflight"}, EtcdToken: trait, Vote: journal.Vote{Chosen: true}}
 	case "joining":
 		planned(cmp.Or(f.plan.Role, h.plan.Role), h.pool)
 		f.journal.ClusterUID = "one"
@@ -103,6 +113,13 @@ func TestDecideFounding(t *testing.T) {
 		"c1:first+marked+active c2:done": "join",
 		"c1:founding+done c2:done":       "join",
 
+		"ct1:blank ct2:blank w1:blank":    "mark ct1 and ct2",
+		"ct1:voting+active ct2:voting":    "mark ct1 and ct2",
+		"ct1:voting ct2:lost":             "without a look at ct2",
+		"ct1:blank ct2:blank w1:done":     "seen by w1",
+		"ct1:member ct2:member ct3:blank": "join",
+		"ct1:member ct2:stranger":         "ct1 and ct2 hold different clusters",
+
 		"c1:blank c2:late":                "wait",
 		"c1:blank c2:lost":                "without a look at c2",
 		"c1:marked c2:lost":               "without a look at c2",
@@ -126,12 +143,21 @@ func TestDecideFounding(t *testing.T) {
 		case v.refusal != nil:
 			got = v.refusal.Message
 		case v.mark:
-			got = "mark " + v.founder.Label
-		case v.founder != nil:
-			got = "founder " + v.founder.Label
+			got = "mark " + list(v.founders)
+		case v.founders != nil:
+			got = "founder " + list(v.founders)
 		}
 		if got != want && (v.refusal == nil || !strings.Contains(got, want)) {
 			t.Errorf("%s: got %q, want %q", hosts, got, want)
+		}
+	}
+}
+
+func TestOnlyHostsThatMayBeInTheRecordKeepThePlanThatFounds(t *testing.T) {
+	all := observe("ct1:member ct2:voting ct3:blank")
+	for i, s := range all {
+		if got := planFor(demo, s.host, s.facts, decideFounding(demo, all)).MayFound(); got != (i < 2) {
+			t.Errorf("%s may found: %t", s.host.Label, got)
 		}
 	}
 }

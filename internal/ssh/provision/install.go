@@ -2,11 +2,11 @@ package provision
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/joinery/joinery/internal/cli/display"
 	"github.com/joinery/joinery/internal/render/userdata"
 	"github.com/joinery/joinery/internal/ssh/sshconn"
-	"github.com/joinery/joinery/runner/plan"
 )
 
 // maxUploads fills any uplink. Hundreds at once would each be so slow as to pass for a lost connection.
@@ -23,7 +23,7 @@ func (a *applyRun) startAndFollow(ctx context.Context, ses *session, f *facts) {
 		}
 	}
 	// A founder that is merely out of reach may well finish.
-	if ses.host == a.decision.founder && ses.last.State == display.Failed {
+	if a.decision.founds(ses.host) && ses.last.State == display.Failed && 2*int(a.failedFounders.Add(1)) >= len(a.decision.founders) {
 		a.abandon(errFounder(ses.host))
 	}
 }
@@ -40,7 +40,7 @@ func (a *applyRun) install(ctx context.Context, ses *session, f *facts) error {
 	if err != nil {
 		return err
 	}
-	strayMark := f.marked && p.Role != plan.FirstControlPlane
+	strayMark := f.marked && !p.MayFound()
 	atWork := f.active && f.planSHA256 == planSHA256 && !outdated(f, runner) && !strayMark
 	if a.DryRun {
 		ses.report(display.Planned, "", a.describePlanned(ses.host, f, atWork), "")
@@ -53,8 +53,8 @@ func (a *applyRun) install(ctx context.Context, ses *session, f *facts) error {
 		return err
 	}
 	return ses.do(ctx, func(conn *sshconn.Conn) error {
-		// Everybody waits for the founder, so it does not queue.
-		if ses.host != a.decision.founder {
+		// Everybody waits for the founders, so they do not queue.
+		if !a.decision.founds(ses.host) {
 			if err := a.uploads.Acquire(ctx, 1); err != nil {
 				return err
 			}
@@ -69,14 +69,14 @@ func (a *applyRun) install(ctx context.Context, ses *session, f *facts) error {
 		} else {
 			ses.progress("upload", "sending the plan")
 		}
-		return conn.Run(ctx, a.script("install", variable{"role", string(p.Role)})+launcher, nil)
+		return conn.Run(ctx, a.script("install", variable{"founds", strconv.FormatBool(p.MayFound())})+launcher, nil)
 	})
 }
 
 // describePlanned is a dry run's word on a host.
 func (a *applyRun) describePlanned(h *Host, f *facts, atWork bool) string {
 	goal := "join as " + describeRole(h.pool)
-	if h == a.decision.founder {
+	if a.decision.founds(h) {
 		goal = "found the cluster"
 	}
 	switch {

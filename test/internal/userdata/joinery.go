@@ -130,6 +130,13 @@ func (s Spec) render() ([]byte, error) {
 		"controlPlane":      map[string]any{"count": s.ControlPlanes},
 		"workers":           s.Pools,
 	})
+	if s.Founders > 0 {
+		var addresses []string
+		for _, n := range s.Nodes(Set{})[:s.Founders] {
+			addresses = append(addresses, n.Address.String())
+		}
+		overlay(doc, object{"founding": object{"mode": "together"}, "controlPlane": object{"addresses": addresses}})
+	}
 	// From 1.35 Kubernetes refuses a host with cgroups v1 unless told otherwise.
 	if version.MustParseGeneric(s.Kubernetes).Minor() >= 35 {
 		ignore := object{"nodeRegistration": object{"ignorePreflightErrors": []string{"SystemVerification"}}}

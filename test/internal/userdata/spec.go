@@ -4,6 +4,7 @@ package userdata
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/joinery/joinery/test/internal/lab"
 )
@@ -13,8 +14,10 @@ type Spec struct {
 	Kubernetes    string
 	Endpoint      string
 	ControlPlanes int
-	Pools         []Pool
-	Stack         Stack
+	// Founders is how many of them, from cp1 on, are listed to found together. With none, cp1 founds alone.
+	Founders int
+	Pools    []Pool
+	Stack    Stack
 	// Extra is YAML to lay over the spec. Plain ignores it.
 	Extra string
 }
@@ -38,13 +41,29 @@ type Pool struct {
 }
 
 // NewSpec describes a cluster behind the lab's balancer, with its workers in one
-// pool. Kubernetes is left for the caller to take from the lab.
+// pool. Kubernetes is left for the caller to take from the lab. With
+// JOINERY_LAB_FOUNDING=together, all control planes found together.
 func NewSpec(controlPlanes, workers int) Spec {
 	spec := Spec{Endpoint: lab.Endpoint, ControlPlanes: controlPlanes}
 	if workers > 0 {
 		spec.Pools = []Pool{{Name: "general", Count: workers, Labels: map[string]string{"example.com/tier": "general"}}}
 	}
+	if os.Getenv("JOINERY_LAB_FOUNDING") == "together" {
+		return spec.Together()
+	}
 	return spec
+}
+
+// Together has all control planes found the cluster.
+func (s Spec) Together() Spec {
+	s.Founders = s.ControlPlanes
+	return s
+}
+
+// Joining leaves all control planes but cp1 to join, in either mode.
+func (s Spec) Joining() Spec {
+	s.Founders = min(s.Founders, 1)
+	return s
 }
 
 // Node is a machine that a spec asks for.
@@ -54,7 +73,7 @@ type Node struct {
 	Pool *Pool
 }
 
-// Nodes lays the cluster out as cp1, cp2, ... and w1, w2, ... The founder is cp1.
+// Nodes lays the cluster out as cp1, cp2, ... and w1, w2, ... Only cp1 gets the first control plane's userdata.
 func (s Spec) Nodes(set Set) []Node {
 	var nodes []Node
 	for n := 1; n <= s.ControlPlanes; n++ {

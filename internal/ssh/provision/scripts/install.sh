@@ -5,7 +5,7 @@ if command -v flock >/dev/null; then
 	exec 9>"$mutex"
 	flock 9
 fi
-[ "$role" = first-control-plane ] || rm -f "$may_found"
+[ "$founds" = true ] || rm -f "$may_found"
 rm -f "$left"
 # A stopped runner's last word must not be taken for the next one's.
 ! grep -qs '"state":"stopped"' "$status" || systemctl stop joinery.service

@@ -1,4 +1,4 @@
-# Marks this machine as the founder, as `joinery-runner found` does. Without the first control plane's plan it has no effect.
+# Marks this machine as a founder, as `joinery-runner found` does. With a plan that only joins it has no effect.
 set -e
 umask 022
 mkdir -p "${may_found%/*}"
