@@ -4,7 +4,7 @@
 // spec ([Cluster.Status], [Cluster.Wait]), mint a kubeconfig ([Cluster.Kubeconfig]), or manage the
 // worker token ([Cluster.Tokens], [Cluster.RotateToken], [Cluster.RevokeTokens]).
 //
-// The package connects to the spec's endpoint alone, and touches no file. Its errors give the
+// The package connects only to the spec's endpoint and control planes, and touches no file. Its errors give the
 // cause and the fix, and never a secret.
 package cluster
 
@@ -15,6 +15,7 @@ import (
 	"github.com/joinery/joinery/generator"
 	"github.com/joinery/joinery/internal/remote/kubeapi"
 	"github.com/joinery/joinery/internal/secrets"
+	"github.com/joinery/joinery/internal/secrets/pki"
 	"github.com/joinery/joinery/internal/spec"
 	"github.com/joinery/joinery/internal/unwrap"
 	"github.com/joinery/joinery/runner/plan"
@@ -25,6 +26,7 @@ import (
 type Cluster struct {
 	spec *spec.Spec
 	keys *secrets.Secrets
+	ca   *pki.Authority
 	api  *kubeapi.Client
 }
 
@@ -43,5 +45,9 @@ func Open(spec *generator.Spec, secrets *generator.Secrets) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{spec: unwrap.Spec(spec), keys: keys, api: api}, nil
+	ca, err := pki.Parse(keys.CA)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{spec: unwrap.Spec(spec), keys: keys, ca: ca, api: api}, nil
 }

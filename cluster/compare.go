@@ -34,7 +34,7 @@ func compare(s *spec.Spec, f facts, o Options) Report {
 		r.Lock = &Lock{Holder: progress.Clean(cmp.Or(f.lock.Annotations[progress.LockHolderKey], *holder)), Expired: f.expired(f.lock)}
 	}
 	if !f.founded && f.lock.Name == "" {
-		r.addProblem(notFounded, "the first control plane has not finished founding the cluster")
+		r.addProblem(notFounded, "the control planes have not finished founding the cluster")
 	}
 	r.checkVersions(s.KubernetesVersion)
 

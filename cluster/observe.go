@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"maps"
 	"slices"
 	"time"
@@ -11,7 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/joinery/joinery/internal/node/progress"
+	"github.com/joinery/joinery/internal/remote/census"
 	"github.com/joinery/joinery/internal/remote/kubeapi"
+	"github.com/joinery/joinery/internal/remote/rest"
 )
 
 // facts are one look at a cluster.
@@ -28,19 +31,45 @@ type facts struct {
 	probes map[string]*probe
 }
 
-// Status compares the cluster with the spec, once. It fails only if it cannot look, and
-// the report then says so too. Whether the cluster matches is in the report.
+// Status compares the cluster with the spec, once. It fails only if it cannot look or if two
+// clusters answer, and the report then says so too. Whether the cluster matches is in the report.
 func (c *Cluster) Status(ctx context.Context, o Options) (Report, error) {
+	taken := make(chan []census.Answer, 1)
+	go func() {
+		taken <- census.Take(ctx, c.spec, c.ca, func(login *tls.Config) *rest.Client { return rest.New(login, "").Proxied() })
+	}()
 	f, err := observe(ctx, c.api)
 	if err == nil {
 		f.probes, err = c.probeControlPlanes(ctx, f.observations())
 	}
+	answers := <-taken
+	for _, p := range f.probes {
+		answers = append(answers, p.answer)
+	}
+
+	report := newReport(c.spec)
+	if split := census.Split(answers); split != nil {
+		report.Reachable = true
+		report.addProblem(twoClusters, split.Error())
+		return report, split
+	}
 	if err != nil {
-		report := newReport(c.spec)
 		report.addProblem(apiUnreachable, err.Error())
 		return report, err
 	}
-	return compare(c.spec, f, o), nil
+	report = compare(c.spec, f, o)
+	report.warnOfUnasked(c.spec.ControlPlane.Addresses, answers)
+	return report, nil
+}
+
+// warnOfUnasked keeps a match from vouching for a listed machine that is no Node, and could not be asked.
+func (r *Report) warnOfUnasked(listed []string, answers []census.Answer) {
+	for _, address := range listed {
+		answered := slices.ContainsFunc(answers, func(a census.Answer) bool { return a.Place == address && a.UID != "" })
+		if r.Matches && !answered && !slices.ContainsFunc(r.Machines, func(m Machine) bool { return m.Address == address }) {
+			r.Warnings = append(r.Warnings, address+" is in controlPlane.addresses, but is no Node and does not answer from here; make sure that no control plane runs there")
+		}
+	}
 }
 
 func observe(ctx context.Context, api *kubeapi.Client) (f facts, err error) {

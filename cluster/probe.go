@@ -2,13 +2,14 @@ package cluster
 
 import (
 	"context"
-	"errors"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/joinery/joinery/internal/remote/census"
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/internal/remote/rest"
 	"github.com/joinery/joinery/internal/secrets/pki"
@@ -22,6 +23,8 @@ const probeLimit = 8 * time.Second
 type probe struct {
 	// apiErr is nil if the machine's own API server is ready.
 	apiErr error
+	// answer says which cluster that server belongs to.
+	answer census.Answer
 	// etcd is zero if etcdErr is set, or if etcd is external.
 	etcd    etcd.View
 	etcdErr error
@@ -34,9 +37,8 @@ func (e tunnelError) Unwrap() error { return e.error }
 
 // probeControlPlanes asks every Node that is said to be a control plane, and returns the answers by name.
 func (c *Cluster) probeControlPlanes(ctx context.Context, all []observation) (map[string]*probe, error) {
-	ca, caErr := pki.Parse(c.keys.CA)
-	etcdCA, etcdCAErr := pki.Parse(c.keys.EtcdCA)
-	if err := errors.Join(caErr, etcdCAErr); err != nil {
+	etcdCA, err := pki.Parse(c.keys.EtcdCA)
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
@@ -52,11 +54,16 @@ func (c *Cluster) probeControlPlanes(ctx context.Context, all []observation) (ma
 		name, p := seen.node.Name, &probe{}
 		probes[name] = p
 		requests.Go(func() {
-			url := "https://" + net.JoinHostPort(name, strconv.Itoa(int(c.spec.BindPort()))) + "/readyz"
-			p.apiErr = c.tunnel(ctx, ca, "kube-apiserver-"+name).Do(ctx, http.MethodGet, url, nil, nil)
+			server := net.JoinHostPort(name, strconv.Itoa(int(c.spec.BindPort())))
+			client := c.tunnel(ctx, census.Login(c.ca), "kube-apiserver-"+name)
+			if p.apiErr = client.Do(ctx, http.MethodGet, "https://"+server+"/readyz", nil, nil); p.apiErr == nil {
+				p.answer = census.Ask(ctx, client, name, server)
+			}
 		})
 		if !c.spec.ExternalEtcd() {
-			requests.Go(func() { p.etcd, p.etcdErr = etcd.New(c.tunnel(ctx, etcdCA, "etcd-"+name), nil, "").View(ctx, name) })
+			requests.Go(func() {
+				p.etcd, p.etcdErr = etcd.New(c.tunnel(ctx, etcdCA.Client("joinery-status"), "etcd-"+name), nil, "").View(ctx, name)
+			})
 		}
 	}
 	requests.Wait()
@@ -65,8 +72,8 @@ func (c *Cluster) probeControlPlanes(ctx context.Context, all []observation) (ma
 
 // tunnel returns a client for the ports of a static pod's machine, since an operator can
 // seldom reach more than the endpoint. Its connections end with ctx.
-func (c *Cluster) tunnel(ctx context.Context, ca *pki.Authority, pod string) *rest.Client {
-	return rest.New(ca.Client("joinery-status"), "").Via(func(_ context.Context, _, address string) (net.Conn, error) {
+func (c *Cluster) tunnel(ctx context.Context, login *tls.Config, pod string) *rest.Client {
+	return rest.New(login, "").Via(func(_ context.Context, _, address string) (net.Conn, error) {
 		_, port, err := net.SplitHostPort(address)
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package cluster
 // The reasons of a report's problems. Scripts depend on these, so none may change its meaning.
 const (
 	apiUnreachable           = "APIUnreachable"
+	twoClusters              = "TwoClusters"
 	lastSeen                 = "LastSeen"
 	notFounded               = "NotFounded"
 	versionMismatch          = "VersionMismatch"

@@ -18,7 +18,7 @@ const (
 
 // Wait looks until the cluster matches, and passes each change to tell, which may be nil, as
 // one line. The API need not be up yet. If ctx ends first, Wait returns the last report that
-// says something, and an error that gives the first cause in it.
+// says something, and an error that gives the first cause in it. It fails at once if two clusters answer.
 func (c *Cluster) Wait(ctx context.Context, o Options, tell func(line string)) (Report, error) {
 	if tell == nil {
 		tell = func(string) {}
@@ -38,7 +38,7 @@ func poll(ctx context.Context, look func(context.Context) Report, tell func(stri
 	var told time.Time
 	for {
 		report := look(ctx)
-		if report.Matches {
+		if report.Matches || slices.Contains(report.Reasons, twoClusters) {
 			return report
 		}
 		// A look that was cut short says nothing about the cluster.

@@ -70,8 +70,15 @@ func apply(c *cli.Context) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("not done after %s", limit))
 		defer cancel()
 	}
+	var warnings []string
+	defer func() { // once the board has finished drawing
+		for _, text := range warnings {
+			notef(c, "warning: %s", text)
+		}
+	}()
 	usable, err := run.cluster.Apply(ctx, provision.ApplyOptions{
 		Access: run.access, DryRun: c.Bool(dryRunFlag), BeforeChange: func() error { return t.file.save(c) },
+		Warn: func(text string) { warnings = append(warnings, text) },
 	})
 	if !usable || c.Bool(dryRunFlag) {
 		return run.finish("", err)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/cluster"
 	"github.com/joinery/joinery/internal/cli/display"
+	"github.com/joinery/joinery/internal/remote/census"
 )
 
 const (
@@ -23,7 +25,7 @@ func statusCommand() *cli.Command {
 		Name:      "status",
 		Usage:     "compare the cluster with the spec, and explain what is missing",
 		ArgsUsage: "SPEC",
-		Description: `Exits 0 if it could look, whatever it saw. To test for a match, use wait.
+		Description: `Exits 0 if it could look and saw one cluster, in whatever state. To test for a match, use wait.
 
 Examples:
    joinery status cluster.yaml
@@ -90,6 +92,9 @@ func awaitMatch(c *cli.Context) error {
 	report, mismatch := opened.Wait(ctx, matchValues(c), func(line string) { notef(c, "%s: %s", time.Since(began).Round(time.Second), line) })
 	if err := printReport(c, report); err != nil || mismatch == nil {
 		return err
+	}
+	if ctx.Err() == nil && slices.Contains(report.Reasons, string(census.TwoClusters)) {
+		return mismatch
 	}
 	return fmt.Errorf("gave up after %s: %w", c.String(waitLimitFlag), mismatch)
 }

@@ -21,7 +21,7 @@ const (
 	maxReplySize = 8 << 20
 )
 
-// Client never uses a proxy and never follows a redirect. It honours Retry-After.
+// Client uses no proxy unless told to, and never follows a redirect. It honours Retry-After.
 type Client struct {
 	// Timeout bounds a request, apart from the time that its name takes to resolve.
 	Timeout time.Duration
@@ -43,6 +43,12 @@ func New(config *tls.Config, token string) *Client {
 // Via makes the client open its connections with dial, and returns it. TLS still ends at the server.
 func (c *Client) Via(dial func(ctx context.Context, network, address string) (net.Conn, error)) *Client {
 	c.transport.DialContext = dial
+	return c
+}
+
+// Proxied makes the client follow HTTPS_PROXY, as an operator's other tools do, and returns it.
+func (c *Client) Proxied() *Client {
+	c.transport.Proxy = http.ProxyFromEnvironment
 	return c
 }
 

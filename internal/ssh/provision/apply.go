@@ -20,6 +20,7 @@ type ApplyOptions struct {
 	DryRun bool
 	// BeforeChange is called once, before anything is written to any host.
 	BeforeChange func() error
+	Warn         func(text string)
 }
 
 // applyRun is one run of [Cluster.Apply].
@@ -67,12 +68,18 @@ func (c *Cluster) Apply(ctx context.Context, o ApplyOptions) (usable bool, err e
 	}
 	close(a.decided)
 	hosts.Wait()
+	var split error
+	if ctx.Err() == nil {
+		split = a.checkOneCluster(ctx)
+	}
 	for _, ses := range a.sessions {
 		ses.close()
 	}
 
 	usable = slices.ContainsFunc(a.sessions, func(ses *session) bool { return ses.last.State == event.Done }) && a.decision.refusal == nil
 	switch pending := unsuccessful(a.sessions); {
+	case split != nil && a.decision.refusal == nil:
+		return false, split
 	case ctx.Err() != nil && len(pending) > 0:
 		return usable, fmt.Errorf("%w; runners that have started go on, and the next apply picks up from there", context.Cause(ctx))
 	case a.decision.refusal != nil:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/joinery/joinery/internal/node/event"
+	"github.com/joinery/joinery/internal/remote/census"
 	"github.com/joinery/joinery/runner/plan"
 )
 
@@ -58,7 +59,7 @@ func decideFounding(c identity, all observations) decision {
 		controlPlanes = all.where(func(s observation) bool { return s.host.isControlPlane() })
 	)
 	if split := splitBrain(holders); len(split) > 0 {
-		return refuseAll(event.OtherCluster, "keep one: take the other's hosts out of the spec, and run `joinery-runner leave` on them",
+		return refuseAll(event.OtherCluster, census.Advice,
 			"%s hold different clusters, founded with the same secrets", split)
 	}
 	if len(controlPlanes) == 0 || slices.ContainsFunc(holders, func(s observation) bool { return s.facts.isControlPlane() }) {

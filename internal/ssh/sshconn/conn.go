@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -28,6 +29,11 @@ type Conn struct {
 
 // Close leaves any script that has begun to run on.
 func (c *Conn) Close() { _ = c.client.Close() }
+
+// Dial opens a connection from the host.
+func (c *Conn) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return c.client.DialContext(ctx, network, address)
+}
 
 // Run runs a script as root and hands its output to onLine. A script that does
 // not arrive whole does not begin. If ctx ends, so does the connection.
