@@ -1,4 +1,5 @@
 E2E := go test -tags e2e -v -timeout 4h ./test/e2e
+TOGETHER = JOINERY_LAB_FOUNDING=together
 VERSIONS := 1.31.4 1.32.3 1.33.4 1.34.3 source
 NUMBER = $(shell sed -n 's/^const Number = "\(.*\)"$$/\1/p' internal/version/version.go)
 
@@ -34,18 +35,21 @@ lint: ## Needs golangci-lint 2
 e2e: ## Bring-up, reboots, secrets, deliveries, clouds, and the lab's own tests
 	$(E2E) -count 5 -run '^TestAllAtOnce$$'
 	$(E2E) -count 1 -skip '^Test(AllAtOnce|Fault|Plain|Chaos|Bench)'
+	$(TOGETHER) $(E2E) -count 1 -run '^Test(VirtualIP|ExternalEtcd|AddressIPv6)$$'
 
 e2e-short: ## What CI runs
-	$(E2E) -count 1 -run '^Test(NoSecretInLogs|RebootMidJoin|DeferredByOpenTofu|FaultI1|FaultHolderFrozen|FaultIncurable)'
+	$(E2E) -count 1 -run '^Test(NoSecretInLogs|RebootMidJoin|DeferredByOpenTofu|FaultI1|FaultTogetherTheConfigurerDies|FaultHolderFrozen|FaultIncurable)'
 
-faults: ## The fault matrix
+faults: ## The fault matrix, in both founding modes
 	$(E2E) -count 1 -run '^TestFault'
+	$(TOGETHER) $(E2E) -count 1 -run '^TestFault' -skip '^TestFault(Together|FounderRebuilt|FounderComesBack|I4Endpoint)'
 
 faults-plain: ## Plain kubeadm under the same faults
 	$(E2E) -count 1 -run '^TestPlain'
 
-chaos: ## Twenty bring-ups under random faults
+chaos: ## Twenty bring-ups under random faults, in each founding mode
 	$(E2E) -count 1 -run '^TestChaos$$'
+	$(TOGETHER) $(E2E) -count 1 -run '^TestChaos$$'
 
 versions: ## Five bring-ups on each version of Kubernetes
 	for version in $(VERSIONS); do JOINERY_LAB_KUBERNETES=$$version $(E2E) -count 5 -run '^TestAllAtOnce$$' || exit; done

@@ -82,7 +82,7 @@ func TestExternalEtcd(t *testing.T) {
 	}
 
 	t.Log("the founder is rebuilt, and another cluster's founder is pointed at the same etcd")
-	spec.Kubernetes = b.Kubernetes
+	spec.Kubernetes, spec.Founders = b.Kubernetes, 0
 	stranger, err := b.Create(lab.MachineSpec{Name: "stranger", Address: lab.WorkerAddress(7), Userdata: b.generate(spec, t.TempDir()).FirstControlPlane})
 	b.must(err)
 	founder := c.add(lab.MachineSpec{Name: "cp1", Address: lab.ControlPlaneAddress(1), Userdata: c.set.FirstControlPlane}, c.destroy(c.machine("cp1")))

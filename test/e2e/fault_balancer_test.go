@@ -19,7 +19,11 @@ func TestFaultBalancerDown(t *testing.T) {
 		{"AfterTheAdd", "cp2", addedLearner},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			c := newCluster(t, userdata.NewSpec(3, 1))
+			spec := userdata.NewSpec(3, 1)
+			if test.machine != "cp1" {
+				spec = spec.Joining()
+			}
+			c := newCluster(t, spec)
 			victim, worker := c.machine(test.machine), c.machine("w1")
 			release := c.holdBack(c.machine("cp3"), worker)
 			c.start()
@@ -37,8 +41,9 @@ func TestFaultBalancerDown(t *testing.T) {
 
 			c.assertHit("refused connections", refused.Hits)
 			c.assertUnfinished(worker)
-			if !isDone(victim) {
-				t.Errorf("%s needed the balancer", victim.Name)
+			// Only a lone founder must hear from it.
+			if needs := test.machine == "cp1" && spec.Founders == 0; isDone(victim) == needs {
+				t.Errorf("%s waited for the balancer: %t", victim.Name, !needs)
 			}
 			c.must(c.Balancer.Up())
 			c.finish()

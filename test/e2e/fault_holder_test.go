@@ -22,7 +22,7 @@ func TestFaultHolderDies(t *testing.T) {
 		{"AsALearner", addedLearner, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			c := newCluster(t, userdata.NewSpec(4, 1))
+			c := newCluster(t, userdata.NewSpec(4, 1).Joining())
 			victim, others := c.machine("cp2"), []*lab.Machine{c.machine("cp3"), c.machine("cp4")}
 			release := c.holdBack(others...)
 			// Losing every other SYN makes the gate take a second, which is time enough to strike.
@@ -51,7 +51,7 @@ func TestFaultHolderDies(t *testing.T) {
 
 // The freeze comes once kubeadm has started the learner, so that it wakes up wanting to promote it.
 func TestFaultHolderFrozen(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(3, 1))
+	c := newCluster(t, userdata.NewSpec(3, 1).Joining())
 	victim, other := c.machine("cp2"), c.machine("cp3")
 	release := c.holdBack(other)
 	c.start()
@@ -80,7 +80,7 @@ func TestFaultHolderFrozen(t *testing.T) {
 
 func TestFaultVoterKilled(t *testing.T) {
 	t.Run("Second", func(t *testing.T) {
-		c := newCluster(t, userdata.NewSpec(3, 1))
+		c := newCluster(t, userdata.NewSpec(3, 1).Joining())
 		victim, third := c.machine("cp2"), c.machine("cp3")
 		release := c.holdBack(third)
 		c.start()
@@ -93,7 +93,7 @@ func TestFaultVoterKilled(t *testing.T) {
 	})
 	// The fourth finds a dead voter with no Node, and removes it. The third comes back to find that out.
 	t.Run("Third", func(t *testing.T) {
-		c := newCluster(t, userdata.NewSpec(4, 0))
+		c := newCluster(t, userdata.NewSpec(4, 0).Joining())
 		victim, fourth := c.machine("cp3"), c.machine("cp4")
 		releaseThird, releaseFourth := c.holdBack(victim), c.holdBack(fourth)
 		c.start()
@@ -122,7 +122,7 @@ func (c *cluster) bootInAMinute(m *lab.Machine, meanwhile func()) {
 
 // It also shows what follows a deadline: one run of the failure hook, and a join once the port is open.
 func TestFaultPeerPortBlocked(t *testing.T) {
-	spec := userdata.NewSpec(4, 0)
+	spec := userdata.NewSpec(4, 0).Joining()
 	spec.Extra = `{timeouts: {deadline: 1m}, hooks: {onFailure: [{run: 'echo "$JOINERY_STATE $JOINERY_STEP" >>/root/hook'}]}}`
 	c := newCluster(t, spec)
 	victim, others := c.machine("cp2"), []*lab.Machine{c.machine("cp3"), c.machine("cp4")}

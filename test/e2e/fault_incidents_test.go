@@ -15,7 +15,7 @@ import (
 )
 
 func TestFaultI1EtcdTimesOutLateInAJoin(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(3, 1))
+	c := newCluster(t, userdata.NewSpec(3, 1).Joining())
 	founder, joiner := c.machine("cp1"), c.machine("cp2")
 	release := c.holdBack(c.machine("cp3"))
 	c.start()
@@ -31,7 +31,7 @@ func TestFaultI1EtcdTimesOutLateInAJoin(t *testing.T) {
 }
 
 func TestFaultI2LeaderChangesWhileTwoJoin(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(4, 0))
+	c := newCluster(t, userdata.NewSpec(4, 0).Joining())
 	late := []*lab.Machine{c.machine("cp3"), c.machine("cp4")}
 	release := c.holdBack(late...)
 	c.start()
@@ -76,7 +76,7 @@ func TestFaultI3LeaderKilledWhileTwentyWorkersJoin(t *testing.T) {
 	c := newCluster(t, userdata.NewSpec(3, 20))
 	c.start()
 	c.awaitWitness()
-	c.cue(c.machine("cp1"), "publish: started")
+	c.firstToSay("publish: started")
 
 	// More would only measure the kubelet's crash back-off, which doubles each time.
 	for kill := 1; kill <= 3; kill++ {
@@ -99,7 +99,7 @@ func TestFaultI3LeaderKilledWhileTwentyWorkersJoin(t *testing.T) {
 
 // A name that the kubelet's unit shows is adopted. One hidden in a wrapper can only be caught.
 func TestFaultI4KubeletUnderAnotherName(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(3, 1))
+	c := newCluster(t, userdata.NewSpec(3, 1).Joining())
 	open, hidden, worker := c.machine("cp2"), c.machine("cp3"), c.machine("w1")
 	for _, m := range []*lab.Machine{open, worker} {
 		m.Hostname = "ip-10-0-4-" + m.Name
@@ -127,7 +127,7 @@ func TestFaultI4KubeletUnderAnotherName(t *testing.T) {
 }
 
 func TestFaultI4EndpointUnreachable(t *testing.T) {
-	spec := userdata.NewSpec(3, 0)
+	spec := foundedAlone(3, 0)
 	c := newCluster(t, spec)
 	// The first is told where else the cluster may be, and the second is not.
 	spec.Kubernetes, spec.Extra = c.Kubernetes, fmt.Sprintf("controlPlane: {addresses: [%s]}", lab.ControlPlaneAddress(1))

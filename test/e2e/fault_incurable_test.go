@@ -140,7 +140,9 @@ func TestFaultLostQuorum(t *testing.T) {
 	}
 
 	spec := userdata.NewSpec(3, 0)
-	spec.Extra = fmt.Sprintf("controlPlane: {addresses: [%s]}", lab.ControlPlaneAddress(1))
+	if spec.Founders == 0 {
+		spec.Extra = fmt.Sprintf("controlPlane: {addresses: [%s]}", lab.ControlPlaneAddress(1))
+	}
 	c := newCluster(t, spec)
 	c.start()
 	c.finish()

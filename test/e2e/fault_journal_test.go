@@ -14,7 +14,7 @@ import (
 
 // Each machine but the founder is held up in the middle of its join, and loses power and its journal there.
 func TestFaultJournalLost(t *testing.T) {
-	spec := userdata.NewSpec(2, 3)
+	spec := userdata.NewSpec(2, 3).Joining()
 	spec.Extra = `hooks: {after: [{run: "test ! -e /root/unhealthy"}]}`
 	c := newCluster(t, spec)
 	cp2, lost, empty, newer := c.machine("cp2"), c.machine("w1"), c.machine("w2"), c.machine("w3")

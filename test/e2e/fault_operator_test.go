@@ -36,7 +36,7 @@ func TestFaultFoundersNodeDeleted(t *testing.T) {
 
 // A policy that refuses a Node in the words of a fatal mistake in kubeadm's configuration is lifted.
 func TestFaultAdmissionRefuses(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(2, 0))
+	c := newCluster(t, userdata.NewSpec(2, 0).Joining())
 	joiner := c.machine("cp2")
 	release := c.holdBack(joiner)
 	c.start()

@@ -9,7 +9,7 @@ import (
 )
 
 func TestFaultFounderRebootedAtEveryStep(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(3, 1))
+	c := newCluster(t, userdata.NewSpec(3, 1).Joining())
 	founder := c.machine("cp1")
 	// Each of kubeadm's runs is cut once, a moment after it has begun to write.
 	c.write(founder, "/usr/local/bin/kubeadm", `#!/bin/sh
@@ -22,12 +22,12 @@ sleep 60
 `)
 	c.start()
 
-	for _, step := range []string{"decide", "preflight", "prepare", "kubelet-start", "api-server", "configure", "publish"} {
+	for _, step := range []string{"decide", "preflight", "prepare", "kubelet-start", "open", "api-server", "configure", "publish"} {
 		switch step {
 		case "decide", "api-server":
 			c.cue(founder, "joinery: "+step+": waiting")
-		case "publish":
-			c.cue(founder, "joinery: publish: started")
+		case "open", "publish":
+			c.cue(founder, "joinery: "+step+": started")
 		default:
 			c.cue(founder, "joinery: "+step+": started")
 			c.cue(founder, "kubeadm was cut")
@@ -44,7 +44,7 @@ sleep 60
 }
 
 func TestFaultEveryMachineRebooted(t *testing.T) {
-	c := newCluster(t, userdata.NewSpec(3, 2))
+	c := newCluster(t, userdata.NewSpec(3, 2).Joining())
 	releaseThird, releaseWorkers := c.holdBack(c.machine("cp3")), c.holdBack(c.machine("w1"), c.machine("w2"))
 	c.start()
 	c.awaitWitness()

@@ -25,10 +25,13 @@ const (
 
 const witnessPath = "/api/v1/namespaces/kube-system/configmaps"
 
-// start boots every machine, and writes an object as soon as there is an API to take it.
-func (c *cluster) start() {
+// start boots some machines or else all, and writes an object as soon as there is an API to take it.
+func (c *cluster) start(machines ...*lab.Machine) {
 	c.t.Helper()
-	c.boot(c.Machines()...)
+	if len(machines) == 0 {
+		machines = c.Machines()
+	}
+	c.boot(machines...)
 	c.witness = sync.OnceValues(func() (string, error) {
 		var namespace corev1.Namespace
 		err := lab.Await(c.ctx, scenarioLimit, func(ctx context.Context) error {

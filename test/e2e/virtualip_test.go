@@ -30,18 +30,18 @@ func TestVirtualIP(t *testing.T) {
 	spec.Endpoint = vip + ":6443"
 	spec.Extra = fmt.Sprintf("{controlPlane: {virtualIP: {address: %s}}, addons: [{name: once, file: once.yaml}]}", vip)
 	c := b.newCluster(spec, dir)
-	founder, worker := c.machine("cp1"), c.machine("w1")
+	worker := c.machine("w1")
 	c.start()
 
-	c.cue(founder, "api-server: started")
-	if !strings.Contains(string(c.read(founder, kubeVIPManifest)), "super-admin.conf") {
-		t.Error("the founder's kube-vip does not start on super-admin.conf")
+	if founder := c.machine("cp1"); spec.Founders == 0 {
+		c.cue(founder, "api-server: started")
+		if !strings.Contains(string(c.read(founder, kubeVIPManifest)), "super-admin.conf") {
+			t.Error("the founder's kube-vip does not start on super-admin.conf")
+		}
 	}
 	c.finish()
 	c.assertKubeVIP()
-	if holder := c.holderOf(vip); holder != founder {
-		t.Fatalf("%s has the address, want the founder", holder.Name)
-	}
+	founder := c.holderOf(vip)
 
 	t.Log("the machine with the address is lost")
 	const once = "/api/v1/namespaces/default/configmaps/once"
@@ -56,7 +56,7 @@ func TestVirtualIP(t *testing.T) {
 	t.Logf("a worker reaches the API again after %.0f s, on %s", time.Since(lost).Seconds(), c.holderOf(vip).Name)
 
 	t.Log("rebuilt from the same userdata, it runs no init, so it has no super-admin.conf")
-	rebuilt := c.add(lab.MachineSpec{Name: "cp1", Address: lab.ControlPlaneAddress(1), Userdata: c.set.FirstControlPlane}, nil)
+	rebuilt := c.add(lab.MachineSpec{Name: founder.Name, Address: founder.Address, Userdata: c.set.FirstControlPlane}, nil)
 	c.boot(rebuilt)
 	c.finish()
 	c.assertSaid("the cluster already exists, so this machine joins it", rebuilt)
