@@ -67,7 +67,9 @@ func (c *cluster) assertUnmarked(m *lab.Machine) {
 	}
 }
 
-func TestPlainHosts(t *testing.T) {
+func TestPlainHosts(t *testing.T) { bothWays(t, plainHosts) }
+
+func plainHosts(t *testing.T) {
 	c := foundPlain(t, 4, 2)
 	renamed, volume, torn, late, rebooted := c.machine("cp2"), c.machine("cp3"), c.machine("cp4"), c.machine("w1"), c.machine("w2")
 	c.write(renamed, "/etc/default/kubelet", "KUBELET_EXTRA_ARGS=--hostname-override=ip-10-0-4-95\n")
@@ -88,7 +90,11 @@ func TestPlainHosts(t *testing.T) {
 	c.run(late, "sh", "-c", startLateContainerd)
 	c.awaitKubeadm(late)
 	c.assertKubeadmFails(renamed, `nodes "cp2" not found`)
-	c.assertMembers(2, 0)
+	if retries(t) {
+		c.assertMembers(1, 0) // the reset has taken it out again
+	} else {
+		c.assertMembers(2, 0)
+	}
 }
 
 func TestPlainBalancerDown(t *testing.T) {
@@ -108,21 +114,34 @@ func TestPlainBalancerDown(t *testing.T) {
 		breakAt(c, c.machine("cp1"), "[certs]")
 		c.assertKubeadmFails(c.machine("cp1"), "phase upload-config")
 	})
-	t.Run("BeforeTheAdd", func(t *testing.T) {
-		c := foundPlain(t, 2, 0)
-		breakAt(c, c.machine("cp2"), "[certs] Generating")
-		c.assertKubeadmFails(c.machine("cp2"), "phase check-etcd")
-	})
-	t.Run("AfterTheAdd", func(t *testing.T) {
-		c := foundPlain(t, 2, 0)
-		breakAt(c, c.machine("cp2"), "[etcd] Announced")
-		c.assertKubeadmFails(c.machine("cp2"), "error execution phase")
-		c.assertMembers(2, 0)
-		c.assertUnmarked(c.machine("cp2"))
+	bothWays(t, func(t *testing.T) {
+		t.Run("BeforeTheAdd", func(t *testing.T) {
+			c := foundPlain(t, 2, 0)
+			breakAt(c, c.machine("cp2"), "[certs] Generating")
+			if retries(t) {
+				c.awaitKubeadm(c.machine("cp2"))
+				c.assertKubernetes()
+				return
+			}
+			c.assertKubeadmFails(c.machine("cp2"), "phase check-etcd")
+		})
+		t.Run("AfterTheAdd", func(t *testing.T) {
+			c := foundPlain(t, 2, 0)
+			breakAt(c, c.machine("cp2"), "[etcd] Announced")
+			c.assertKubeadmFails(c.machine("cp2"), "error execution phase")
+			if retries(t) {
+				c.assertNoQuorum()
+				return
+			}
+			c.assertMembers(2, 0)
+			c.assertUnmarked(c.machine("cp2"))
+		})
 	})
 }
 
-func TestPlainJoinerDiesAsALearner(t *testing.T) {
+func TestPlainJoinerDiesAsALearner(t *testing.T) { bothWays(t, plainJoinerDiesAsALearner) }
+
+func plainJoinerDiesAsALearner(t *testing.T) {
 	c := foundPlain(t, 3, 0)
 	c.boot(c.machine("cp2"))
 	c.plainCue(c.machine("cp2"), "[etcd] Announced")
@@ -132,7 +151,9 @@ func TestPlainJoinerDiesAsALearner(t *testing.T) {
 	c.assertMembers(1, 1)
 }
 
-func TestPlainSecondVoterKilled(t *testing.T) {
+func TestPlainSecondVoterKilled(t *testing.T) { bothWays(t, plainSecondVoterKilled) }
+
+func plainSecondVoterKilled(t *testing.T) {
 	c := foundPlain(t, 2, 0)
 	victim := c.machine("cp2")
 	c.boot(victim)
@@ -144,7 +165,9 @@ func TestPlainSecondVoterKilled(t *testing.T) {
 	c.assertUnmarked(victim)
 }
 
-func TestPlainMachinesReplaced(t *testing.T) {
+func TestPlainMachinesReplaced(t *testing.T) { bothWays(t, plainMachinesReplaced) }
+
+func plainMachinesReplaced(t *testing.T) {
 	c := foundPlain(t, 3, 1)
 	joiners := c.Machines()[1:]
 	c.boot(joiners...)

@@ -13,14 +13,24 @@ import (
 	"github.com/joinery/joinery/test/internal/userdata"
 )
 
-// newPlainCluster is newCluster with plain kubeadm in place of Joinery.
+// newPlainCluster is newCluster with plain kubeadm in place of Joinery. Under a test named
+// Retried, joiners run the retry script.
 func newPlainCluster(t *testing.T, spec userdata.Spec) *cluster {
 	t.Helper()
 	b := newBench(t)
 	spec.Kubernetes = b.Kubernetes
-	set, err := userdata.Plain(spec)
+	set, err := userdata.PlainWith(spec, userdata.PlainOptions{Retry: retries(t)})
 	b.must(err)
 	return b.create(spec, set)
+}
+
+func retries(t *testing.T) bool { return strings.Contains(t.Name(), "/Retried") }
+
+// bothWays runs a scenario with one `kubeadm join`, and with Cluster API's way of retrying.
+func bothWays(t *testing.T, scenario func(*testing.T)) {
+	t.Helper()
+	t.Run("Once", scenario)
+	t.Run("Retried", scenario)
 }
 
 // awaitKubeadm waits for plain kubeadm to end on a machine, and fails unless it succeeded.

@@ -5,6 +5,7 @@ package userdata
 import (
 	"cmp"
 	"crypto/rand"
+	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,11 +34,16 @@ const awaitTurn = "bash -c 'exec 3<> <(:); until [ -e " + PlainTurnPath + " ]; d
 // PlainOptions vary [PlainWith].
 type PlainOptions struct {
 	TakeTurns bool
+	// Retry has joiners behave as Cluster API's retry script did.
+	Retry bool
 	// ImageRepository, if set, is where kubeadm pulls from.
 	ImageRepository string
 	// Token is random if empty.
 	Token string
 }
+
+//go:embed testdata/retry.sh
+var retryScript string
 
 type object = map[string]any
 
@@ -59,7 +65,7 @@ func PlainWith(spec Spec, options PlainOptions) (Set, error) {
 
 	var errs []error
 	run := func(verb string, docs ...object) []byte {
-		data, err := runKubeadm(verb, docs, options.TakeTurns && verb == "join")
+		data, err := runKubeadm(verb, docs, options)
 		errs = append(errs, err)
 		return data
 	}
@@ -109,7 +115,7 @@ func kubeadmDoc(kind string, fields object) object {
 	return fields
 }
 
-func runKubeadm(verb string, docs []object, waits bool) ([]byte, error) {
+func runKubeadm(verb string, docs []object, options PlainOptions) ([]byte, error) {
 	var config []string
 	for _, doc := range docs {
 		text, err := yaml.MarshalWithOptions(doc, yaml.JSON())
@@ -120,12 +126,17 @@ func runKubeadm(verb string, docs []object, waits bool) ([]byte, error) {
 	}
 	const path = "/etc/kubeadm.yaml"
 	script := "echo " + PlainBooted + "; "
-	if waits {
+	files := []object{{"path": path, "permissions": "0600", "content": strings.Join(config, "---\n")}}
+	command := "kubeadm " + verb + " --config " + path
+	if verb == "join" && options.TakeTurns {
 		script += awaitTurn
 	}
-	script += fmt.Sprintf("echo %s; kubeadm %s --config %s; echo $? >%s; echo %s", PlainBegan, verb, path, PlainExitPath, PlainEnded)
+	if verb == "join" && options.Retry {
+		files, command = append(files, object{"path": "/etc/retry.sh", "content": retryScript}), "sh /etc/retry.sh "+path
+	}
+	script += fmt.Sprintf("echo %s; %s; echo $? >%s; echo %s", PlainBegan, command, PlainExitPath, PlainEnded)
 	text, err := yaml.MarshalWithOptions(object{
-		"write_files": []object{{"path": path, "permissions": "0600", "content": strings.Join(config, "---\n")}},
+		"write_files": files,
 		"runcmd":      []string{script},
 	}, yaml.JSON())
 	return append([]byte("#cloud-config\n"), text...), err
