@@ -97,7 +97,7 @@ func TestCompare(t *testing.T) {
 	}{
 		"no pod network":      {func(*world) {}, true, []string{"control-plane: 1 of 1, general: 1 of 1", "join lock: free", "NotReady"}},
 		"asked to be Ready":   {func(w *world) { w.Ready = true }, false, []string{"cp1, w1: it is not Ready: no CNI"}},
-		"half founded":        {func(w *world) { w.founded = false }, false, []string{"has not finished founding"}},
+		"half founded":        {func(w *world) { w.founded = false }, false, []string{"have not finished founding"}},
 		"one is not heard of": {func(w *world) { w.Workers[0].Count = 2 }, false, []string{"general: 1 of 2; no word from 1"}},
 		"one is stuck without a Node": {func(w *world) {
 			w.Workers[0].Count = 2

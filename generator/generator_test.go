@@ -140,3 +140,18 @@ func TestGenerateRefusesMismatchedInputs(t *testing.T) {
 		t.Errorf("a missing runner: got %v", err)
 	}
 }
+
+func TestControlPlanesThatFoundTogetherShareTheirUserdata(t *testing.T) {
+	spec, secrets := inputs(t, head+"founding: {mode: together}\ncontrolPlane: {count: 3, addresses: [192.0.2.1, 192.0.2.2, 192.0.2.3]}\n")
+	all, err := generator.Generate(spec, secrets, standIns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, others := all[0], all[1]
+	if first.Name != "first-control-plane" || first.Count+others.Count != 3 || !bytes.Equal(first.Data, others.Data) {
+		t.Errorf("%s and %s differ", first.Name, others.Name)
+	}
+	if summary, err := generator.Inspect(others.Data); err != nil || summary.Plan.Together == nil || summary.Plan.FoundUntil.IsZero() {
+		t.Errorf("it cannot found: %+v, %v", summary, err)
+	}
+}

@@ -84,6 +84,8 @@ type Starter struct {
 	// Limited is set if the platform has no room for the runner, and External if
 	// its clusters have an external cloud provider by default.
 	Limited, External bool
+	// Addresses, if any, are those of control planes that found together.
+	Addresses []string
 }
 
 // Render returns the spec.

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"net/netip"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -11,7 +13,10 @@ import (
 	"github.com/joinery/joinery/templates"
 )
 
-const platformFlag = "platform"
+const (
+	platformFlag  = "platform"
+	addressesFlag = "addresses"
+)
 
 func initCommand() *cli.Command {
 	return &cli.Command{
@@ -19,8 +24,12 @@ func initCommand() *cli.Command {
 		Usage: "print a commented starter spec",
 		Description: `Examples:
    joinery init > cluster.yaml
-   joinery init --platform aws > cluster.yaml`,
-		Flags:  []cli.Flag{&cli.StringFlag{Name: platformFlag, Value: platform.Default, Usage: "start from `PLATFORM`"}},
+   joinery init --platform aws > cluster.yaml
+   joinery init --addresses 10.0.0.11,10.0.0.12,10.0.0.13 > cluster.yaml`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: platformFlag, Value: platform.Default, Usage: "start from `PLATFORM`"},
+			&cli.StringFlag{Name: addressesFlag, Usage: "have the control planes at these `IPS`, separated by commas, found together"},
+		},
 		Action: printStarter,
 	}
 }
@@ -34,7 +43,14 @@ func printStarter(c *cli.Context) error {
 	if !ok {
 		return usageError{fmt.Errorf("unknown platform %q; %s", name, yamldoc.Suggest(name, platform.Names()))}
 	}
-	text, err := templates.Starter{Platform: name, Platforms: platform.Names(), Limited: target.Limit > 0, External: target.External}.Render()
+	starter := templates.Starter{Platform: name, Platforms: platform.Names(), Limited: target.Limit > 0, External: target.External}
+	for text := range strings.FieldsSeq(strings.ReplaceAll(c.String(addressesFlag), ",", " ")) {
+		if _, err := netip.ParseAddr(text); err != nil {
+			return usagef(c, "--%s: expected IP addresses such as 10.0.0.11, found %q", addressesFlag, text)
+		}
+		starter.Addresses = append(starter.Addresses, text)
+	}
+	text, err := starter.Render()
 	if err != nil {
 		return err
 	}

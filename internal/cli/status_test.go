@@ -82,7 +82,7 @@ func TestWaitOutlastsAnOutage(t *testing.T) {
 func TestStatusOfAHalfFoundedCluster(t *testing.T) {
 	s := newAPIServer(t, "")
 	s.halfFounded = true
-	s.expect(0, "has not finished founding", "status")
+	s.expect(0, "have not finished founding", "status")
 }
 
 func TestStatusWithAnotherClustersSecrets(t *testing.T) {

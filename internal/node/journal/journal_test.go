@@ -24,6 +24,14 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 }
 
+func TestAVoteOpensWhole(t *testing.T) {
+	j, err := Open("testdata/v1-vote.json")
+	want := Vote{Promised: Ballot{2, "B"}, Accepted: Ballot{1, "A"}, Record: Record{"T", []Member{{"A", "cp-1", "192.0.2.11"}}}, Chosen: true}
+	if got := j.State().Vote; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestOnlyWhatWasWrittenCounts(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	path := filepath.Join(dir, "journal.json")
