@@ -67,7 +67,10 @@ func TestWaitOutlastsAnOutage(t *testing.T) {
 	s, outage := newAPIServer(t, ""), 2
 	s.addControlPlane("6443")
 	s.intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
-		if outage--; outage >= 0 {
+		if r.URL.Path == "/version" { // once in each look
+			outage--
+		}
+		if outage >= 0 {
 			http.Error(w, "no backend\x1b[2J", http.StatusServiceUnavailable)
 			return
 		}

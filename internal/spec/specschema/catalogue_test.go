@@ -64,6 +64,9 @@ func specWith(t *testing.T, path []string, value any) string {
 			text = fmt.Sprintf("{%s: %s, %s}", path[i], text, beside[strings.Join(path[:i], ".")])
 		}
 	}
+	if path[0] == "founding" {
+		text += "\ncontrolPlane: {addresses: [192.0.2.11]}"
+	}
 	return complete(path[0] + ": " + text)
 }
 
