@@ -30,11 +30,11 @@ func TestBenchThreePlusTwo(t *testing.T) {
 }
 
 func TestBenchFivePlusTwo(t *testing.T) {
-	compare(t, "5 + 2", shape{controlPlanes: 5}, together, byFirst, asDocumented)
+	compare(t, "5 + 2", shape{controlPlanes: 5}, together, asDocumented)
 }
 
 func TestBenchThrottled(t *testing.T) {
-	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, together, byFirst, asDocumented)
+	compare(t, "3 + 2, throttled", shape{controlPlanes: 3, pulls: true}, together, asDocumented)
 }
 
 // turns says for each run which of so many ways to measure.
@@ -65,11 +65,12 @@ func compare(t *testing.T, title string, s shape, ways ...way) (typical []figure
 		if len(seconds[i]) == 0 {
 			t.Skipf("nothing to compare: -run leaves out %s", w)
 		}
-		var busy figures.Series
+		var busy, voting figures.Series
 		for _, timeline := range timelines[i] {
-			busy = append(busy, timeline.Busy)
+			busy, voting = append(busy, timeline.Busy), append(voting, timeline.Voting)
 		}
 		figure("%s, %s, in seconds: %s; the cores are busy for %.1f", title, w, seconds[i], busy.Median())
+		figure("%s, %s, from the last etcd starting to all serving: %s", title, w, voting)
 		typical = append(typical, timelines[i][seconds[i].Typical()])
 	}
 	for i, w := range ways[1:] {

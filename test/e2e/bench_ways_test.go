@@ -75,6 +75,7 @@ func (w way) bringUp(t *testing.T, s shape) figures.Timeline {
 	timeline := figures.Timeline{Title: string(w), Seconds: c.secondsToFormed()}
 	timeline.Busy = timeline.Seconds - (c.idleSeconds()-idle)/float64(runtime.NumCPU())
 	c.assertKubernetes()
+	timeline.Voting = c.secondsToVoting()
 	for _, n := range c.nodes {
 		timeline.Rows = append(timeline.Rows, figures.Row{Machine: n.Name, Spans: spans(n.Console.Lines(""), c.poweredOn)})
 	}

@@ -43,7 +43,9 @@ type Timeline struct {
 	Seconds float64
 	// Busy is how many of those seconds the host's cores worked, on average.
 	Busy float64
-	Rows []Row
+	// Voting is how long after the last etcd member started all were serving.
+	Voting float64
+	Rows   []Row
 }
 
 // String gives each machine's spans, with the second at which they end.

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	watchEvery = time.Second
-	lookLimit  = 2 * time.Second
+	// A lone founder must yield before clients find it. A member of a record yields only if it was removed.
+	watchEvery, memberWatchEvery = time.Second, 10 * time.Second
+	lookLimit                    = 2 * time.Second
 )
 
 var errYield = errors.New("another cluster has been published")
@@ -32,7 +33,10 @@ func watch(ctx context.Context, c ops.Context) error {
 	// Each by itself, so that an address that swallows connections delays no other.
 	for _, server := range append(others(c), c.Plan.Endpoint) {
 		looks.Go(func() {
-			for engine.Sleep(ctx, watchEvery) == nil {
+			for pause := watchEvery; engine.Sleep(ctx, pause) == nil; {
+				if pause = watchEvery; c.Founds() && !c.Journal.State().FoundsAlone() {
+					pause = memberWatchEvery
+				}
 				if c.RunsEtcd() && c.Journal.Passed(journal.Preflight) && judge(ctx, c, server) == founding.Yield {
 					end(errYield)
 				}

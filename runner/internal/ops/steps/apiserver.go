@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"time"
 
 	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/remote/kube"
@@ -10,9 +11,12 @@ import (
 	"github.com/joinery/joinery/runner/internal/ops"
 )
 
+// readyPoll is slower than Eager, since each look costs a starting API server a handshake and all its checks.
+const readyPoll = 200 * time.Millisecond
+
 // APIServer waits until this machine's own is ready.
 func APIServer(c ops.Context) engine.Step {
-	return engine.Step{Name: "api-server", Poll: Eager, Run: func(ctx context.Context) error { return awaitAPIServer(ctx, c) }}
+	return engine.Step{Name: "api-server", Poll: readyPoll, Run: func(ctx context.Context) error { return awaitAPIServer(ctx, c) }}
 }
 
 func awaitAPIServer(ctx context.Context, c ops.Context) error {
