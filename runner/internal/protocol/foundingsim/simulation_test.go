@@ -95,7 +95,7 @@ func TestAtMostOneClusterEverServes(t *testing.T) {
 	} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			o := options{together: mode == "together"}
+			o := options{together: mode == "together", sabotage: intact}
 			if *oneSeed != 0 {
 				w := simulate(t, *oneSeed, o)
 				if t.Log("\n" + strings.Join(w.trace, "\n")); len(w.violations) > 0 {
