@@ -181,7 +181,7 @@ func (w *world) allowAlone(dice *rand.Rand, victim *machine) bool {
 	if w.count(func(m *machine) bool { return m != victim && m.built == w.serving }) <= len(w.serving.members)/2 {
 		return false
 	}
-	w.protect(func(m *machine) bool { return m != victim && m.built != nil })
+	w.protect(func(m *machine) bool { return m != victim }) // one that joins later counts towards the quorum too
 	if victim.mayFound {
 		w.seen["a founder was rebuilt in an outage"] = true
 		w.balancerFails(dice)
