@@ -61,7 +61,7 @@ func (w *world) settled() bool {
 	if !w.canFinish() {
 		limit /= 4 // long enough to do harm
 	}
-	return time.Since(w.calm) > limit || time.Now().After(w.calm) && w.count(func(m *machine) bool { return !m.done }) == 0
+	return min(time.Since(w.calm), time.Since(w.balancer.downUntil)) > limit || time.Now().After(w.calm) && w.count(func(m *machine) bool { return !m.done }) == 0
 }
 
 // canFinish is false if a wipe has left an etcd without a majority of members that know of it. The others then wait for an operator.
