@@ -11,13 +11,20 @@ import (
 	"github.com/joinery/joinery/runner/internal/machine/system"
 )
 
-// NudgeEvery is how long the kubelet is left alone while the runner waits for it.
-const NudgeEvery = 45 * time.Second
+const (
+	// KubeletPort is where a kubelet serves once it has started.
+	KubeletPort = "10250"
+	// kubeletPatience is how long a kubelet that serves, or is dead, is left alone while the runner waits for it.
+	kubeletPatience = 45 * time.Second
+	// slowestStart is the same for one that runs but does not serve yet.
+	slowestStart = 5 * time.Minute
+)
 
 // Kubelet is its service.
 type Kubelet struct {
 	system.Service
-	since, restarted time.Time
+	// since is the start of this run, and serving when the kubelet was first seen to serve after its restart.
+	since, restarted, serving time.Time
 }
 
 // Restart also ends every back-off that the kubelet is in, its own and its pods'.
@@ -28,18 +35,35 @@ func (k *Kubelet) Restart(ctx context.Context) error {
 }
 
 // NoteRestart is for a restart by another program.
-func (k *Kubelet) NoteRestart() { k.restarted = time.Now() }
+func (k *Kubelet) NoteRestart() { k.restarted, k.serving = time.Now(), time.Time{} }
 
 // Fresh reports whether this run has restarted the kubelet lately.
-func (k *Kubelet) Fresh() bool { return time.Since(k.restarted) < NudgeEvery }
+func (k *Kubelet) Fresh() bool { return time.Since(k.restarted) < kubeletPatience }
 
-// Nudge restarts the kubelet unless that, or the start of this run, was recent.
-func (k *Kubelet) Nudge(ctx context.Context) error {
-	if k.Fresh() || time.Since(k.since) < NudgeEvery {
+// KubeletOverdue is for a wait on the kubelet itself. It reports whether that has had its time, which a slow start has not.
+func (m Machine) KubeletOverdue(ctx context.Context) bool {
+	k := m.Kubelet
+	if k.serving.IsZero() && m.Network.Listening(ctx, "127.0.0.1", KubeletPort) {
+		k.serving = time.Now()
+	}
+	if !k.serving.IsZero() {
+		return time.Since(k.serving) >= kubeletPatience
+	}
+	waited := min(time.Since(k.restarted), time.Since(k.since))
+	if waited < kubeletPatience {
+		return false
+	}
+	pid, _, _ := k.Running(ctx)
+	return pid == "" || waited >= slowestStart
+}
+
+// NudgeKubelet restarts a kubelet that is overdue.
+func (m Machine) NudgeKubelet(ctx context.Context) error {
+	if !m.KubeletOverdue(ctx) {
 		return nil
 	}
-	k.System.Log.InfoContext(ctx, "restarting the kubelet, to end any back-off")
-	return k.Restart(ctx)
+	m.Log.InfoContext(ctx, "restarting the kubelet, to end any back-off")
+	return m.Kubelet.Restart(ctx)
 }
 
 var (

@@ -44,6 +44,8 @@ type Runtime interface {
 	Ping(ctx context.Context) error
 	Has(ctx context.Context, image string) (bool, error)
 	Pull(ctx context.Context, image string) error
+	RemoveImage(ctx context.Context, image string) error
+	Container(ctx context.Context, namespace, pod, name string) (cri.Container, error)
 	RemovePod(ctx context.Context, namespace, name string) error
 	RemoveAllPods(ctx context.Context) error
 	Close()

@@ -67,11 +67,7 @@ func (c *Client) Ping(ctx context.Context) error {
 
 // Has reports whether an image is on this machine.
 func (c *Client) Has(ctx context.Context, image string) (bool, error) {
-	reply, err := c.call(ctx, "ImageService/ImageStatus", imageRequest(image))
-	if err != nil {
-		return false, err
-	}
-	found, err := firstField(reply)
+	found, err := c.query(ctx, "ImageService/ImageStatus", imageRequest(image))
 	return len(found) > 0, err
 }
 
@@ -81,50 +77,28 @@ func (c *Client) Pull(ctx context.Context, image string) error {
 	return err
 }
 
-// imageRequest encodes {image: {image: NAME}}, which both image calls take.
+// RemoveImage removes an image, if it is there.
+func (c *Client) RemoveImage(ctx context.Context, image string) error {
+	_, err := c.call(ctx, "ImageService/RemoveImage", imageRequest(image))
+	return err
+}
+
+// imageRequest encodes {image: {image: NAME}}, which all image calls take.
 func imageRequest(image string) []byte {
 	return field(1, field(1, []byte(image)))
 }
 
-// RemovePod ends a pod's containers and removes them. Their logs and volumes stay.
-func (c *Client) RemovePod(ctx context.Context, namespace, name string) error {
-	label := func(key, value string) []byte {
-		const labelSelector = 3
-		return field(labelSelector, field(1, []byte(key)), field(2, []byte(value)))
+func (c *Client) query(ctx context.Context, method string, request []byte) ([]message, error) {
+	reply, err := c.call(ctx, method, request)
+	if err != nil {
+		return nil, err
 	}
-	return c.removePods(ctx, field(1, label("io.kubernetes.pod.namespace", namespace), label("io.kubernetes.pod.name", name)))
+	return results(reply)
 }
 
-// RemoveAllPods is RemovePod for every pod. One that fails does not spare the rest.
-func (c *Client) RemoveAllPods(ctx context.Context) error { return c.removePods(ctx, nil) }
-
-func (c *Client) removePods(ctx context.Context, filter []byte) (failure error) {
-	reply, err := c.call(ctx, "RuntimeService/ListPodSandbox", filter)
-	if err != nil {
-		return err
-	}
-	const idField = 1
-	sandboxes, err := firstField(reply)
-	if err != nil {
-		return err
-	}
-	for _, sandbox := range sandboxes {
-		ids, err := firstField(sandbox)
-		if err != nil || len(ids) != 1 {
-			failure = cmp.Or(failure, err, errors.New("the container runtime lists a pod without an ID"))
-			continue
-		}
-		for _, method := range []string{"StopPodSandbox", "RemovePodSandbox"} {
-			_, err := c.call(ctx, "RuntimeService/"+method, field(idField, ids[0]))
-			failure = cmp.Or(failure, err)
-		}
-	}
-	return failure
-}
-
-func (c *Client) call(ctx context.Context, method string, message []byte) ([]byte, error) {
+func (c *Client) call(ctx context.Context, method string, payload []byte) ([]byte, error) {
 	const headerSize = 5 // "not compressed", then the length
-	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...)
+	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(payload))), payload...)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/runtime.v1."+method, bytes.NewReader(frame))
 	if err != nil {
 		return nil, err

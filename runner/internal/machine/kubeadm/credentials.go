@@ -129,7 +129,7 @@ func (d Files) unusable(runsEtcd bool) (paths []string) {
 			paths = append(paths, d.path(name))
 		}
 	}
-	return paths
+	return append(paths, d.damagedClientCert()...)
 }
 
 func exists(path string) bool {

@@ -21,14 +21,24 @@ func (d Files) KubeletCert() (*tls.Certificate, error) {
 	return &pair, err
 }
 
-// RemoveDamagedServingCert removes the kubelet's self-signed certificate if it is
-// half written. The kubelet makes one that is missing, and dies on one that is damaged.
-func (d Files) RemoveDamagedServingCert() error {
-	cert, key := d.Root+KubeletDir+"/pki/kubelet.crt", d.Root+KubeletDir+"/pki/kubelet.key"
-	if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
-		return atomicfile.Remove(cert, key)
+// damagedClientCert returns the files to be rid of if a power cut has left the kubelet's certificate half written.
+func (d Files) damagedClientCert() []string {
+	current := d.Root + KubeletDir + "/pki/kubelet-client-current.pem"
+	if _, err := tls.LoadX509KeyPair(current, current); err != nil && exists(current) {
+		return []string{d.path("kubelet.conf"), current}
 	}
 	return nil
+}
+
+// RemoveDamagedKubeletCerts removes those of the kubelet's certificates that are half written.
+// The kubelet replaces one that is missing, and dies on one that is damaged.
+func (d Files) RemoveDamagedKubeletCerts() error {
+	damaged := d.damagedClientCert()
+	cert, key := d.Root+KubeletDir+"/pki/kubelet.crt", d.Root+KubeletDir+"/pki/kubelet.key"
+	if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
+		damaged = append(damaged, cert, key)
+	}
+	return atomicfile.Remove(damaged...)
 }
 
 // Sync flushes what kubeadm and the kubelet wrote, since they do not.

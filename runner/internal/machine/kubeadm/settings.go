@@ -28,8 +28,7 @@ type Settings struct {
 	// PullPolicy is Always, IfNotPresent or Never.
 	PullPolicy string
 
-	skipPhases []string
-	ignoresAll bool
+	skipPhases, ignoredChecks []string
 }
 
 // ReadSettings finds them, for a machine that founds or for one that joins.
@@ -68,23 +67,28 @@ func ReadSettings(docs plan.Kubeadm, founds bool) (Settings, error) {
 		}
 	}
 	return Settings{
-		ExternalEtcd: cluster.Etcd.External,
-		EtcdPrefix:   strings.TrimSuffix(prefix, "/"),
-		APIPort:      strconv.Itoa(cmp.Or(node.LocalAPIEndpoint.BindPort, node.ControlPlane.LocalAPIEndpoint.BindPort, 6443)),
-		EtcdDataDir:  cmp.Or(cluster.Etcd.Local.DataDir, "/var/lib/etcd"),
-		CRISocket:    node.NodeRegistration.CRISocket,
-		PullPolicy:   cmp.Or(node.NodeRegistration.ImagePullPolicy, "IfNotPresent"),
-		skipPhases:   node.SkipPhases,
-		ignoresAll: slices.ContainsFunc(node.NodeRegistration.IgnorePreflightErrors, func(check string) bool {
-			return strings.EqualFold(check, "all")
-		}),
+		ExternalEtcd:  cluster.Etcd.External,
+		EtcdPrefix:    strings.TrimSuffix(prefix, "/"),
+		APIPort:       strconv.Itoa(cmp.Or(node.LocalAPIEndpoint.BindPort, node.ControlPlane.LocalAPIEndpoint.BindPort, 6443)),
+		EtcdDataDir:   cmp.Or(cluster.Etcd.Local.DataDir, "/var/lib/etcd"),
+		CRISocket:     node.NodeRegistration.CRISocket,
+		PullPolicy:    cmp.Or(node.NodeRegistration.ImagePullPolicy, "IfNotPresent"),
+		skipPhases:    node.SkipPhases,
+		ignoredChecks: node.NodeRegistration.IgnorePreflightErrors,
 	}, nil
+}
+
+// Ignores reports whether the user has kubeadm go on past a preflight check.
+func (s Settings) Ignores(check string) bool {
+	return slices.ContainsFunc(s.ignoredChecks, func(ignored string) bool {
+		return strings.EqualFold(ignored, check) || strings.EqualFold(ignored, "all")
+	})
 }
 
 // EtcdDirCheck names the preflight check that fails on a new volume's lost+found,
 // unless the user already has kubeadm ignore every check.
 func (s Settings) EtcdDirCheck() []string {
-	if s.ignoresAll {
+	if s.Ignores("all") {
 		return nil
 	}
 	return []string{"DirAvailable-" + strings.ReplaceAll(s.EtcdDataDir, "/", "-")}

@@ -3,6 +3,7 @@ package system
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -39,8 +40,8 @@ func (u Service) Do(ctx context.Context, verb ...string) error {
 	return err
 }
 
-// Log returns the unit's last lines in this boot, or nothing if they cannot be read.
-func (u Service) Log(ctx context.Context) string {
-	output, _ := u.System.Run(ctx, "journalctl", "--boot", "--lines=60", "--no-pager", "--unit="+u.Name)
+// Log returns so many of the unit's last lines in this boot, or nothing if they cannot be read.
+func (u Service) Log(ctx context.Context, lines int) string {
+	output, _ := u.System.Run(ctx, "journalctl", "--boot", "--lines="+strconv.Itoa(lines), "--all", "--no-pager", "--unit="+u.Name)
 	return output
 }

@@ -1,7 +1,6 @@
 package found
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/joinery/joinery/internal/node/event"
@@ -14,7 +13,7 @@ import (
 // open lets a lone founder's API server start, once the endpoint is known to be up with no cluster
 // behind it. It comes again after every reboot, since the guard holds that server back until the machine is done.
 func open(c ops.Context, ports *ports) engine.Step {
-	search := newSearch(c)
+	search, pods := newSearch(c), steps.WatchPods(c, "etcd")
 	search.Probes = ports.probes
 	look := func(ctx context.Context) error {
 		// One that a broken kubelet has kept running.
@@ -26,7 +25,7 @@ func open(c ops.Context, ports *ports) engine.Step {
 		if c.Journal.State().ClusterUID != "" {
 			switch ids := founding.NewPeers(c.Cluster.EtcdCA).Ask(ctx, c.Self.Address).MemberIDs; {
 			case len(ids) == 0:
-				return cmp.Or(c.Host.Kubelet.Nudge(ctx), event.Wait("EtcdStarting", "this machine's etcd to start", ops.APIServerAdvice))
+				return pods.Explain(ctx, event.Wait("EtcdStarting", "this machine's etcd to start", ops.APIServerAdvice))
 			case len(ids) > 1:
 				return lastLook(c)(ctx) // others have joined, so the cluster that answers may well be this one
 			}

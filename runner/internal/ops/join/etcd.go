@@ -12,6 +12,7 @@ import (
 	"github.com/joinery/joinery/internal/remote/etcd"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/ops"
+	"github.com/joinery/joinery/runner/internal/ops/steps"
 	"github.com/joinery/joinery/runner/internal/protocol/membership"
 )
 
@@ -53,11 +54,17 @@ func (m etcdMachine) Start(ctx context.Context) error {
 	}
 	watchCtx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
-	watcher.Go(func() { m.followManifest(watchCtx) })
+	var trouble error
+	watcher.Go(func() {
+		m.followManifest(watchCtx)
+		trouble = m.followPod(watchCtx)
+	})
 	err = phasesAt(ctx, m.Context, server, "etcd-join")
 	cancel()
 	watcher.Wait()
-	if err != nil {
+	if why := event.Of(trouble); err != nil && trouble != nil {
+		return event.Fail(why.Reason, "gave up "+why.Message, why.Advice)
+	} else if err != nil {
 		return err
 	}
 	return m.Host.Kubernetes.Sync()
@@ -74,6 +81,18 @@ func (m etcdMachine) followManifest(ctx context.Context) {
 	// Both are done again, with their errors, before the next step ends.
 	_ = m.Host.Kubernetes.Sync()
 	_ = m.Host.Kubernetes.Release()
+}
+
+// followPod tells the console what is wrong with etcd while kubeadm waits for it, and returns the last of that.
+func (m etcdMachine) followPod(ctx context.Context) (last error) {
+	pods := steps.WatchPods(m.Context, "etcd")
+	for engine.Sleep(ctx, steps.PodLookEvery) == nil {
+		if trouble := pods.Trouble(ctx); event.IsWait(trouble) && event.Of(trouble) != event.Of(last) {
+			m.Host.Log.WarnContext(ctx, trouble.Error())
+			last = trouble
+		}
+	}
+	return last
 }
 
 func (m etcdMachine) SetAside(ctx context.Context) error {

@@ -2,12 +2,10 @@ package join
 
 import (
 	"context"
-	"time"
 
 	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/runner/internal/engine"
-	"github.com/joinery/joinery/runner/internal/machine"
 	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/ops/steps"
@@ -16,7 +14,7 @@ import (
 // bootstrapKubelet sees the kubelet through to its own certificate. kubeadm's phase
 // runs only then, because it deletes the bootstrap credentials even when it fails.
 func bootstrapKubelet(c ops.Context, run steps.Phases) engine.Step {
-	var renewed time.Time
+	first := true
 	certified := func() bool {
 		_, err := c.Host.Kubernetes.KubeletCert()
 		return err == nil
@@ -37,7 +35,7 @@ func bootstrapKubelet(c ops.Context, run steps.Phases) engine.Step {
 			}
 			// A control plane's kubelet has been asking an API server that was not there,
 			// and has backed off. A worker's has only just started, unless the runner has too.
-			if (c.ControlPlane() || !c.Host.Kubelet.Fresh()) && time.Since(renewed) >= machine.NudgeEvery {
+			if first && (c.ControlPlane() || !c.Host.Kubelet.Fresh()) || c.Host.KubeletOverdue(ctx) {
 				if c.ControlPlane() {
 					server = c.OwnAPIServer()
 				}
@@ -47,8 +45,8 @@ func bootstrapKubelet(c ops.Context, run steps.Phases) engine.Step {
 				if err := c.Host.Kubelet.Restart(ctx); err != nil {
 					return err
 				}
-				renewed = time.Now()
 			}
+			first = false
 			return event.Wait("KubeletNotCertified", "the kubelet to get its certificate", "see `journalctl -u kubelet` and `kubectl get csr`")
 		},
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/joinery/joinery/internal/secrets"
 	"github.com/joinery/joinery/internal/secrets/redact"
 	"github.com/joinery/joinery/runner/internal/machine"
+	"github.com/joinery/joinery/runner/internal/machine/cri"
 	"github.com/joinery/joinery/runner/internal/machine/system/systemtest"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/plan"
@@ -32,7 +33,9 @@ type Machine struct {
 	API *API
 	// Ports are those that accept connections.
 	Ports []string
-	t     *testing.T
+	// Containers has the latest run of each, by its name.
+	Containers map[string]cri.Container
+	t          *testing.T
 }
 
 var keys = sync.OnceValues(func() (*secrets.Secrets, error) { return secrets.New("demo", time.Now(), time.Hour) })
@@ -59,7 +62,7 @@ func New(t *testing.T, role plan.Role, change ...func(*plan.Plan)) *Machine {
 	j, err := journal.Open(m.Root + nodefile.Journal)
 	m.Must(err)
 	host := machine.New(m.System, redact.NewRedactor(""))
-	host.Network = loopback{m}
+	host.Network, host.Runtime = loopback{m}, func(string) machine.Runtime { return runtime{m: m} }
 	m.Context.Env, err = ops.NewEnv(p, j, host)
 	m.Must(err)
 	login, err := ops.NewLogin(m.Context.Env)
@@ -100,4 +103,21 @@ func (loopback) InterfaceFor(string, string) string                         { re
 func (loopback) Subnets() map[string][]netip.Prefix                         { return nil }
 func (l loopback) Listening(_ context.Context, _, port string) bool {
 	return slices.Contains(l.m.Ports, port)
+}
+
+// runtime knows only of containers. What it is asked to remove shows in Ran, as "remove POD".
+type runtime struct {
+	machine.Runtime
+	m *Machine
+}
+
+func (runtime) Close() {}
+
+func (r runtime) Container(_ context.Context, _, _, name string) (cri.Container, error) {
+	return r.m.Containers[name], nil
+}
+
+func (r runtime) RemovePod(ctx context.Context, _, name string) error {
+	_, err := r.m.Run(ctx, "remove", name)
+	return err
 }

@@ -16,22 +16,23 @@ const readyPoll = 200 * time.Millisecond
 
 // APIServer waits until this machine's own is ready.
 func APIServer(c ops.Context) engine.Step {
-	return engine.Step{Name: "api-server", Poll: readyPoll, Run: func(ctx context.Context) error { return awaitAPIServer(ctx, c) }}
+	return engine.Step{Name: "api-server", Poll: readyPoll, Run: awaitAPIServer(c)}
 }
 
-func awaitAPIServer(ctx context.Context, c ops.Context) error {
-	if err := c.Host.Kubernetes.Release(); err != nil {
-		return err
+func awaitAPIServer(c ops.Context) func(context.Context) error {
+	pods := WatchPods(c, "kube-apiserver")
+	if c.RunsEtcd() {
+		pods = WatchPods(c, "etcd", "kube-apiserver")
 	}
-	if kube.At(c.Cluster.Kube, c.OwnAPIServer()).Ready(ctx) == nil {
-		return nil
-	}
-	if !c.Host.Network.Listening(ctx, c.Self.Address, c.Settings.APIPort) {
-		if err := c.Host.Kubelet.Nudge(ctx); err != nil {
+	return func(ctx context.Context) error {
+		if err := c.Host.Kubernetes.Release(); err != nil {
 			return err
 		}
+		if kube.At(c.Cluster.Kube, c.OwnAPIServer()).Ready(ctx) == nil {
+			return nil
+		}
+		return pods.Explain(ctx, event.Wait("APIServerNotReady", "this machine's API server to be ready", ops.APIServerAdvice))
 	}
-	return event.Wait("APIServerNotReady", "this machine's API server to be ready", ops.APIServerAdvice)
 }
 
 // adminKubeconfig returns the path of short-lived credentials for that server, which needs no balancer.

@@ -12,12 +12,12 @@ import (
 	"github.com/joinery/joinery/runner/failure"
 	"github.com/joinery/joinery/runner/internal/engine"
 	"github.com/joinery/joinery/runner/internal/machine"
+	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/internal/ops"
 	"github.com/joinery/joinery/runner/internal/protocol/steady"
 )
 
 const (
-	kubeletPort = "10250"
 	// kubeletSettles is how long a kubelet has to stay up, or down, before that means something.
 	kubeletSettles = 5 * time.Second
 	kubeletAdvice  = "see `journalctl -u kubelet`"
@@ -27,6 +27,7 @@ const (
 // the node's name. Under another, a control plane would get into etcd and never be marked.
 func StartKubelet(c ops.Context, run Phases) engine.Step {
 	var process steady.Watch
+	resumed := c.Host.Exists(kubeadm.KubeletDir + "/pki")
 	return engine.Step{Name: journal.KubeletStart, Poll: Eager, Run: func(ctx context.Context) error {
 		if err := configureKubelet(ctx, c, run); err != nil {
 			return err
@@ -35,10 +36,17 @@ func StartKubelet(c ops.Context, run Phases) engine.Step {
 		if err != nil {
 			return err
 		}
+		// On a slow machine, a kubelet that dies of these lives long enough to seem settled.
+		if pid == "" || resumed {
+			if err := c.Host.Kubernetes.RemoveDamagedKubeletCerts(); err != nil {
+				return err
+			}
+			resumed = false
+		}
 		switch settled, name := process.See(pid) >= kubeletSettles, cmp.Or(name, c.Host.Hostname()); {
 		case pid == "" && settled:
 			return explainDeadKubelet(ctx, c.Host)
-		case pid == "" || !settled && !c.Host.Network.Listening(ctx, "127.0.0.1", kubeletPort):
+		case pid == "" || !settled && !c.Host.Network.Listening(ctx, "127.0.0.1", machine.KubeletPort):
 			return event.Wait("KubeletStarting", "the kubelet to start", kubeletAdvice)
 		case name != c.Self.Name:
 			return event.Alert("KubeletMisnamed", fmt.Sprintf("the kubelet to run under the name %s, not %s", c.Self.Name, name),
@@ -69,13 +77,10 @@ func configureKubelet(ctx context.Context, c ops.Context, run Phases) error {
 }
 
 func explainDeadKubelet(ctx context.Context, host machine.Machine) error {
-	if err := host.Kubernetes.RemoveDamagedServingCert(); err != nil {
+	if err := host.NudgeKubelet(ctx); err != nil {
 		return err
 	}
-	if err := host.Kubelet.Nudge(ctx); err != nil {
-		return err
-	}
-	if d := failure.Classify(host.Kubelet.Log(ctx)); d.Known {
+	if d := failure.Classify(host.Kubelet.Log(ctx, 60)); d.Known {
 		return event.Fail(event.Reason(d.Reason), "the kubelet does not stay up: "+d.Cause, d.Advice)
 	}
 	return event.Fail("KubeletCrashing", "the kubelet does not stay up", kubeletAdvice)
@@ -87,5 +92,5 @@ func AwaitNode(ctx context.Context, c ops.Context, api *kube.Client) (kube.Node,
 	if err != nil && !kube.IsNotFound(err) || err == nil && node.Status.NodeInfo.BootID == c.Host.BootID() {
 		return node, err
 	}
-	return node, cmp.Or(c.Host.Kubelet.Nudge(ctx), event.Wait("NodeNotRegistered", "the kubelet to register the Node "+c.Self.Name, kubeletAdvice))
+	return node, cmp.Or(c.Host.NudgeKubelet(ctx), event.Wait("NodeNotRegistered", "the kubelet to register the Node "+c.Self.Name, kubeletAdvice))
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/internal/node/journal"
 	"github.com/joinery/joinery/internal/node/nodefile"
+	"github.com/joinery/joinery/runner/internal/machine"
+	"github.com/joinery/joinery/runner/internal/machine/cri"
 	"github.com/joinery/joinery/runner/internal/machine/kubeadm"
 	"github.com/joinery/joinery/runner/internal/machine/kubevip"
 	"github.com/joinery/joinery/runner/internal/ops/opstest"
@@ -49,7 +51,7 @@ func TestKubeletMustRunUnderTheNodesName(t *testing.T) {
 	m.Programs = func(string) (string, error) { return "MainPID=7", nil }
 	step := StartKubelet(m.Context, m.Phases)
 	m.Expect(step.Run, "KubeletStarting")
-	m.Ports, m.Ran = []string{kubeletPort}, nil
+	m.Ports, m.Ran = []string{machine.KubeletPort}, nil
 	m.Put("/proc/7/cmdline", "kubelet\x00--hostname-override=other\x00")
 	m.Expect(step.Run, "KubeletMisnamed")
 	m.Put("/proc/7/cmdline", "kubelet\x00")
@@ -65,6 +67,7 @@ func TestMarkWaitsForThisBootsNode(t *testing.T) {
 	m.API.Set(nodePath, strings.Replace(bareNode, "this-boot", "a-predecessors", 1))
 	m.Expect(step.Run, "NodeNotRegistered")
 	m.API.Set(nodePath, bareNode)
+	m.Containers = map[string]cri.Container{"kube-controller-manager": {ID: "1"}, "kube-scheduler": {ID: "2"}}
 	if m.Expect(step.Run, ""); !step.Done() || !slices.Equal(m.Ran, []string{"phases mark"}) {
 		t.Errorf("it ran %q", m.Ran)
 	}

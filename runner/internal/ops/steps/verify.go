@@ -63,9 +63,9 @@ func verifyWorker(c ops.Context) func(context.Context) error {
 }
 
 func verifyControlPlane(c ops.Context, confirmVote func(context.Context) error) func(context.Context) error {
-	api := kube.At(c.Cluster.Kube, c.OwnAPIServer())
+	api, ready := kube.At(c.Cluster.Kube, c.OwnAPIServer()), awaitAPIServer(c)
 	return func(ctx context.Context) error {
-		if err := awaitAPIServer(ctx, c); err != nil {
+		if err := ready(ctx); err != nil {
 			return err
 		}
 		node, err := AwaitNode(ctx, c, api)

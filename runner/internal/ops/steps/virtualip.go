@@ -28,7 +28,7 @@ func VirtualIPOf(e ops.Env) *plan.VirtualIP {
 // VirtualIP comes once the machine's API server is fit to take the whole cluster's traffic.
 // It runs kube-vip on admin.conf, which a founder's did not have the rights for at first.
 func VirtualIP(c ops.Context) engine.Step {
-	vip := VirtualIPOf(c.Env)
+	vip, pods := VirtualIPOf(c.Env), WatchPods(c, "kube-vip")
 	return engine.Step{Name: "virtual-ip", Once: true, Done: func() bool { return vip == nil }, Run: func(ctx context.Context) error {
 		if err := WriteKubeVIP(c, kubevip.Admin); err != nil {
 			return err
@@ -38,7 +38,7 @@ func VirtualIP(c ops.Context) engine.Step {
 			return err
 		}
 		if !pod.Settled() {
-			return cmp.Or(c.Host.Kubelet.Nudge(ctx), event.Wait("KubeVIPNotRunning", "kube-vip to run on this machine", kubeVIPAdvice))
+			return pods.Explain(ctx, event.Wait("KubeVIPNotRunning", "kube-vip to run on this machine", kubeVIPAdvice))
 		}
 		if err := c.Cluster.API.Check(ctx, c.APIServerAt(vip.Address)); err != nil {
 			return event.Wait("VirtualIPUnreachable", "the virtual IP "+vip.Address+" ("+rest.Reason(err)+")", "check that no other machine has that address; "+kubeVIPAdvice)
