@@ -20,10 +20,22 @@ var packageRules = []rule{
 		advice: "Run `dpkg --configure -a`, or `rpm --rebuilddb` on an RPM system.",
 	},
 	{
-		match:  phrases{`release file for \S+ is not valid yet`},
+		match:  phrases{`release file for \S+ is not valid yet`, `not live until \d`},
 		reason: "RepositoryNotYetValid", action: Wait, area: inPackages,
 		cause:  "the clock is behind the date of the package repository",
 		advice: "Wait for time synchronisation, and check `timedatectl` if it lasts.",
+	},
+	{
+		match:  phrases{`release file for \S+ is expired`},
+		reason: "RepositoryExpired", action: Wait, area: inPackages,
+		cause:  "the package repository's index is past its date, by this machine's clock",
+		advice: "Check `timedatectl`. If the clock is right, the mirror is no longer being updated.",
+	},
+	{
+		match:  phrases{`signature packet v3 is not considered secure`, `policy rejected packet type`},
+		reason: "RepositorySignatureRefused", action: Repair, area: inPackages,
+		cause:  "apt refuses the repository's version 3 signature, as Debian 13 does for older Kubernetes",
+		advice: "Use a supported Kubernetes release or Debian 12, or allow signature.v3 in /etc/crypto-policies/back-ends/apt-sequoia.config; a new key will not help.",
 	},
 	{
 		match: phrases{

@@ -67,6 +67,26 @@ hooks:
 	c.assertSaid("containerd is version 1.6.20; its makers recommend", c.Machines()...)
 }
 
+// Ubuntu's containerd has no configuration file, and Debian's is built to look for CNI plugins in its own folder.
+func TestHostWithoutAContainerdConfiguration(t *testing.T) {
+	const config = "/etc/containerd/config.toml"
+	spec := userdata.NewSpec(1, 1)
+	spec.Extra = `host: {install: auto, registryMirrors: {docker.io: ["https://` + lab.RegistryName + `"]}}`
+	c := newCluster(t, spec)
+	m := c.machine("w1")
+	c.must(m.Remove(config))
+	c.write(m, "/opt/cni/bin/loopback", "")
+	c.write(m, "/var/lib/joinery/unconfigured", "") // as after an installation
+	c.start()
+	c.finish()
+	effective := c.run(m, "containerd", "config", "dump")
+	for _, want := range []string{"SystemdCgroup = true", `bin_dir = "/opt/cni/bin"`, `config_path = "/etc/containerd/certs.d"`} {
+		if !strings.Contains(effective, want) {
+			t.Errorf("containerd lacks %s. Its file is:\n%s", want, c.read(m, config))
+		}
+	}
+}
+
 func TestHostNeverListsAllThatIsMissing(t *testing.T) {
 	b := newStockBench(t, cache.Apt)
 	spec := userdata.NewSpec(1, 0)

@@ -28,7 +28,7 @@ var (
 )
 
 // schema says where a version of the configuration keeps what a node needs.
-type schema struct{ runtime, registry, pause setting }
+type schema struct{ runtime, images, pause setting }
 
 func versionOf(d document) int64 {
 	version, _ := schemaVersion.value(d).(int64)
@@ -38,13 +38,15 @@ func versionOf(d document) int64 {
 func schemaOf(d document) schema {
 	if versionOf(d) >= 3 {
 		images := plugins.below("io.containerd.cri.v1.images")
-		return schema{plugins.below("io.containerd.cri.v1.runtime"), images.below("registry"), images.below("pinned_images", "sandbox")}
+		return schema{plugins.below("io.containerd.cri.v1.runtime"), images, images.below("pinned_images", "sandbox")}
 	}
 	cri := plugins.below("io.containerd.grpc.v1.cri")
-	return schema{cri, cri.below("registry"), cri.below("sandbox_image")}
+	return schema{cri, cri, cri.below("sandbox_image")}
 }
 
-func (s schema) hosts() setting { return s.registry.below("config_path") }
+func (s schema) hosts() setting { return s.images.below("registry", "config_path") }
+
+func (s schema) syncPulls() setting { return s.images.below("image_pull_with_sync_fs") }
 
 func (s schema) shim(runtime string) setting {
 	return s.runtime.below("containerd", "runtimes", runtime, "runtime_type")
@@ -106,16 +108,14 @@ func (s state) meeting(needs Needs) (document, error) {
 		file = in.pause.set(file, needs.Pause)
 	}
 	if needs.Fresh && needs.HasPlugins {
-		dir, dirs := in.runtime.below("cni", "bin_dir"), in.runtime.below("cni", "bin_dirs")
-		if isDistributions(dir.value(file)) {
-			file = dir.set(file, PluginDir)
-		}
-		if list, _ := dirs.value(file).([]any); len(list) == 1 && isDistributions(list[0]) {
-			file = dirs.set(file, []any{PluginDir})
-		}
+		file = state{file, s.effective}.withPluginDir()
+	}
+	// Without this, a power cut leaves images whose files are empty.
+	if needs.Fresh && from.syncPulls().value(s.effective) == false && !in.syncPulls().isSet(file) {
+		file = in.syncPulls().set(file, true)
 	}
 	if len(needs.Mirrors) > 0 && from.hosts().text(s.effective) != s.hostsDir() {
-		if from.registry.below("mirrors").isSet(s.effective) {
+		if from.images.below("registry", "mirrors").isSet(s.effective) {
 			return nil, errors.New("it has registry.mirrors of its own, which containerd cannot combine with host.registryMirrors")
 		}
 		file = in.hosts().set(file, s.hostsDir())
@@ -124,6 +124,23 @@ func (s state) meeting(needs Needs) (document, error) {
 		file = state{file, s.effective}.withSystemdCgroup(true)
 	}
 	return file, nil
+}
+
+// withPluginDir returns the file with [PluginDir] in place of the distribution's folder, which may be a built-in default.
+func (s state) withPluginDir() document {
+	in, from := schemaOf(s.file).runtime.below("cni"), schemaOf(s.effective).runtime.below("cni")
+	one, many := in.below("bin_dir"), in.below("bin_dirs")
+	list, _ := from.below("bin_dirs").value(s.effective).([]any)
+	switch dir := from.below("bin_dir").text(s.effective); {
+	case isDistributions(dir):
+		return one.set(s.file, PluginDir)
+	case dir != "" || len(list) != 1 || !isDistributions(list[0]):
+		return s.file
+	case one.text(s.file) != "": // from 2.1 on, containerd makes a list of it
+		return one.set(s.file, PluginDir)
+	default:
+		return many.set(s.file, []any{PluginDir})
+	}
 }
 
 func isDistributions(pluginDir any) bool {

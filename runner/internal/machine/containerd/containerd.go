@@ -118,7 +118,8 @@ func (c Containerd) edit(ctx context.Context, v semver.Version, present, base do
 // dump returns what containerd would make of a file.
 func (c Containerd) dump(ctx context.Context, present, file document) (document, error) {
 	args := []string{"containerd", "config", "dump"}
-	if !same(file, present) {
+	// 1.x fails if the file is missing.
+	if !same(file, present) || !c.Exists(configFile) {
 		text, err := format(file)
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ var (
 	mirrors = map[string][]string{"*": {"https://a.example.com", "https://b.example.com/v2/hub"}}
 )
 
-// newMachine has a containerd that lays its defaults under a file, and rejects one that says "broken".
+// newMachine has a containerd that lays its defaults under a file, and rejects one that is missing or says "broken".
 func newMachine(t *testing.T, config string) (*systemtest.Machine, Containerd) {
 	m := systemtest.New(t, nil)
 	if config != "" {
@@ -41,12 +41,13 @@ func newMachine(t *testing.T, config string) (*systemtest.Machine, Containerd) {
 		if strings.HasPrefix(line, "systemctl show") {
 			return "UnitFileState=enabled\nActiveState=active\n", nil
 		}
-		text := m.Read(configFile)
+		path := configFile
 		if strings.Contains(line, draftFile) {
-			text = m.Read(draftFile)
+			path = draftFile
 		}
+		text := m.Read(path)
 		file, err := parse(text)
-		if err != nil || strings.Contains(text, "broken") {
+		if err != nil || !m.Exists(path) && strings.Contains(line, "dump") || strings.Contains(text, "broken") {
 			return "", errors.New("exit status 1")
 		}
 		in := schemaOf(file)
@@ -210,10 +211,19 @@ func TestSuits(t *testing.T) {
 	}{
 		{"1.6.20~ds1-1+deb12u3", 31, false}, {"1:1.6.39-1", 34, true}, {"1.6.39", 35, false}, {"1.7.27", 34, false}, {"v2.0.6", 34, true},
 		{"2.1.2", 34, false}, {"2.0.7", 35, false}, {"2.2.0", 35, true}, {"2.1.9", 36, false}, {"2.4.1-2~ubuntu.24.04~noble", 40, true},
-		{"2.3.0~beta.1-1", 36, false}, {"", 31, false},
+		{"2.2.9", 36, true}, {"2.2.9", 37, false}, {"2.3.0~beta.1-1", 36, false}, {"", 31, false},
 	} {
 		if got := Suits(semver.Parse(c.version), c.minor); got != c.want {
 			t.Errorf("%s for 1.%d: got %t", c.version, c.minor, got)
 		}
+	}
+}
+
+func TestBuiltInDefaultsAreSeen(t *testing.T) {
+	const cri = "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\n"
+	s := state{mustParse(t, "version = 2"), mustParse(t, cri+"image_pull_with_sync_fs = false\ncni.bin_dir = '/usr/lib/cni'")}
+	got, err := s.meeting(Needs{Fresh: true, HasPlugins: true})
+	if err != nil || !same(got, mustParse(t, cri+"image_pull_with_sync_fs = true\ncni.bin_dir = '/opt/cni/bin'")) {
+		t.Errorf("got %v and %v", err, got)
 	}
 }

@@ -18,6 +18,7 @@ var recommended = [][]string{
 	{"1.6.39", "1.7.28", "2.0.6", "2.1.3"},
 	{"1.7.28", "2.1.5"},
 	{"2.2.0"},
+	{"2.3.0"},
 }
 
 func oldestFor(kubernetesMinor int) []string {

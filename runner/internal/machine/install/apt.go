@@ -107,6 +107,12 @@ func halfInstalled(states string) (names []string) {
 	return names
 }
 
+func (a apt) reinstall(ctx context.Context, names ...string) error {
+	return a.get(ctx, append([]string{"install", "--reinstall", "--no-remove"}, names...)...)
+}
+
+func (apt) modules(release string) string { return "linux-modules-extra-" + release }
+
 func (a apt) hold(ctx context.Context, names []string) error {
 	_, err := a.run(ctx, append([]string{"apt-mark", "hold"}, names...)...)
 	return err

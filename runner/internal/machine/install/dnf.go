@@ -72,11 +72,18 @@ func (d dnf) install(ctx context.Context, packages []pkg) error {
 		return err
 	}
 	torn, err := d.torn(ctx)
-	if err == nil && len(torn) > 0 {
-		_, err = d.dnf(ctx, append([]string{"reinstall"}, torn...)...)
+	if err != nil || len(torn) == 0 {
+		return err
 	}
+	return d.reinstall(ctx, torn...)
+}
+
+func (d dnf) reinstall(ctx context.Context, names ...string) error {
+	_, err := d.dnf(ctx, append([]string{"reinstall"}, names...)...)
 	return err
 }
+
+func (dnf) modules(release string) string { return "kernel-modules-extra-" + release }
 
 // torn lists the packages of this installation whose files are not what rpm recorded.
 // rpm flushes its database, but not the files, so a power cut can part the two.

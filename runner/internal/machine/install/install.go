@@ -23,7 +23,6 @@ const (
 	CNIPlugins = "kubernetes-cni"
 
 	dockersContainerd = "containerd.io"
-	caCertificates    = "ca-certificates"
 )
 
 // A program's being there does not show that its installation finished, so these do.
@@ -45,6 +44,9 @@ type manager interface {
 	refresh(context.Context) error
 	offered(ctx context.Context, names ...string) ([]pkg, error)
 	install(context.Context, []pkg) error
+	reinstall(ctx context.Context, names ...string) error
+	// modules names the package that has the less common modules of a kernel.
+	modules(release string) string
 	hold(ctx context.Context, names []string) error
 }
 
@@ -57,6 +59,8 @@ type Installer struct {
 
 	// resumed is set if an earlier attempt got as far as the packages' files.
 	resumed bool
+	// expired is the wait to give if the package manager refuses a key that is past its date.
+	expired error
 	lack    error
 	askedAt time.Time
 }
@@ -81,23 +85,6 @@ func (i *Installer) Check(names []string) error {
 	return nil
 }
 
-// EnsureTrustStore installs the distribution's CAs, without which no other repository can be reached.
-func (i *Installer) EnsureTrustStore(ctx context.Context) error {
-	_, m, unusable := i.manager()
-	if i.HasTrustStore() || !needsCAs(i.Host) || unusable != nil {
-		return nil //nolint:nilerr // whatever needs the store says so
-	}
-	if err := i.prepare(ctx, m); err != nil {
-		return err
-	}
-	trouble := m.refresh(ctx)
-	err := m.install(ctx, []pkg{{name: caCertificates}})
-	if err != nil && trouble != nil {
-		return trouble
-	}
-	return err
-}
-
 func (i *Installer) prepare(ctx context.Context, m manager) error {
 	if err := i.awaitLocks(); err != nil {
 		return err
@@ -116,10 +103,15 @@ func (i *Installer) begin(names []string) error {
 
 // Install makes one attempt to install these packages, and any that are unfinished.
 func (i *Installer) Install(ctx context.Context, names []string) error {
+	return i.sparingly(func() error { return i.blameExpiry(i.attempt(ctx, names)) })
+}
+
+// sparingly repeats an urgent wait for a while, in place of another attempt.
+func (i *Installer) sparingly(attempt func() error) error {
 	if i.lack != nil && time.Since(i.askedAt) < askAgainAfter {
 		return i.lack
 	}
-	err := i.attempt(ctx, names)
+	err := attempt()
 	i.lack, i.askedAt = nil, time.Now()
 	if waiting, ok := errors.AsType[*event.Error](err); ok && waiting.Urgent {
 		i.lack = err
@@ -130,6 +122,7 @@ func (i *Installer) Install(ctx context.Context, names []string) error {
 func (i *Installer) attempt(ctx context.Context, names []string) error {
 	unfinished := i.Unfinished()
 	names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(unfinished, names))))
+	i.expired = nil
 	d, m, err := i.manager()
 	if err != nil {
 		return i.Check(names)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
@@ -48,6 +49,36 @@ func selectKey(armoured, fingerprint string) (string, error) {
 		return "", fmt.Errorf("its fingerprint is %s, not %s", strings.Join(found, " and "), fingerprint)
 	}
 	return armour(kept)
+}
+
+// lifetime returns the fingerprint of the key that lasts longest, and its end. That is zero if it has none.
+// The dates are taken on trust, since the package manager checks the signatures that carry them.
+func lifetime(armoured string) (fingerprint string, end time.Time) {
+	packets, _ := dearmour(armoured)
+	var primary *packet.PublicKey
+	newest := map[*packet.PublicKey]*packet.Signature{}
+	for _, p := range packets {
+		switch parsed, _ := p.Parse(); parsed := parsed.(type) {
+		case *packet.PublicKey:
+			if p.Tag == publicKeyTag {
+				primary = parsed
+			}
+		case *packet.Signature:
+			certifies := parsed.SigType >= packet.SigTypeGenericCert && parsed.SigType <= packet.SigTypePositiveCert
+			if last := newest[primary]; certifies && primary != nil && parsed.CheckKeyIdOrFingerprint(primary) && (last == nil || parsed.CreationTime.After(last.CreationTime)) {
+				newest[primary] = parsed
+			}
+		}
+	}
+	for key, signature := range newest {
+		if signature.KeyLifetimeSecs == nil || *signature.KeyLifetimeSecs == 0 {
+			return fmt.Sprintf("%X", key.Fingerprint), time.Time{}
+		}
+		if its := key.CreationTime.Add(time.Duration(*signature.KeyLifetimeSecs) * time.Second); its.After(end) {
+			fingerprint, end = fmt.Sprintf("%X", key.Fingerprint), its
+		}
+	}
+	return fingerprint, end
 }
 
 func fingerprintOf(p *packet.OpaquePacket) string {

@@ -10,6 +10,9 @@ import (
 	"github.com/joinery/joinery/internal/node/event"
 )
 
+// Locked is the reason of a wait for somebody else's use of the package manager.
+const Locked event.Reason = "PackageManagerBusy"
+
 var (
 	// apt, dpkg and rpm lock these with fcntl.
 	lockFiles = []string{
@@ -26,7 +29,7 @@ func (i *Installer) awaitLocks() error {
 	if holder == "" {
 		return nil
 	}
-	return event.Wait("PackageManagerBusy", "the package manager's lock, held by "+holder,
+	return event.Wait(Locked, "the package manager's lock, held by "+holder,
 		"after a first boot this is usually the system's own update; let it finish, and do not delete the lock file")
 }
 

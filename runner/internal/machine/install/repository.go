@@ -2,13 +2,11 @@ package install
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/url"
 	"runtime"
 	"strings"
 
-	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/download"
 	"github.com/joinery/joinery/runner/plan"
 )
@@ -22,6 +20,9 @@ const (
 	dockerRPMKey  = "060A61C51B558A7F742B77AAC52FEB6B621E9F35"
 )
 
+// laterMinors are five years of Kubernetes.
+const laterMinors = 15
+
 // rpmArchitecture is this machine's, as rpm calls it.
 var rpmArchitecture = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
 
@@ -31,8 +32,9 @@ type repository struct {
 	name string
 	// suite follows the URL in apt's source line.
 	url, suite string
-	// Without a key, the one at keyURL is used.
-	key, keyURL, fingerprint string
+	// Without a key, the first of keyURLs is used. All may have a renewal of one that has expired.
+	key, fingerprint string
+	keyURLs          []string
 }
 
 func newRepository(name string, mirror plan.Repository, makersKey string) repository {
@@ -45,11 +47,17 @@ func newRepository(name string, mirror plan.Repository, makersKey string) reposi
 
 func (d distribution) kubernetesRepository(mirror plan.Repository, minor int) repository {
 	r := newRepository("kubernetes", mirror, kubernetesKey)
-	base := fmt.Sprintf("%s/core:/stable:/v1.%d", cmp.Or(mirror.URL, kubernetesURL), minor)
-	if d.tool == "dnf" {
-		r.url, r.keyURL = base+"/rpm/", base+"/rpm/repodata/repomd.xml.key"
-	} else {
-		r.url, r.suite, r.keyURL = base+"/deb/", "/", base+"/deb/Release.key"
+	format, keyFile := "deb", "Release.key"
+	if r.suite = "/"; d.tool == "dnf" {
+		format, keyFile, r.suite = "rpm", "repodata/repomd.xml.key", ""
+	}
+	urlOf := func(minor int) string {
+		return fmt.Sprintf("%s/core:/stable:/v1.%d/%s/", cmp.Or(mirror.URL, kubernetesURL), minor, format)
+	}
+	r.url = urlOf(minor)
+	// All minor versions share one key, and a retired one's copy is not renewed.
+	for later := range laterMinors + 1 {
+		r.keyURLs = append(r.keyURLs, urlOf(minor+later)+keyFile)
 	}
 	return r
 }
@@ -62,31 +70,8 @@ func (d distribution) dockerRepository(mirror plan.Repository) repository {
 		r = newRepository("containerd", mirror, dockerRPMKey)
 		r.url = base + "/" + d.release + "/" + rpmArchitecture + "/stable"
 	}
-	r.keyURL = base + "/gpg"
+	r.keyURLs = []string{base + "/gpg"}
 	return r
-}
-
-// signingKey returns the key that the repository must be signed with.
-func (i *Installer) signingKey(ctx context.Context, r repository) (string, error) {
-	field := "host.packages." + r.name
-	if r.key != "" {
-		key, err := selectKey(r.key, r.fingerprint)
-		if err != nil {
-			return "", event.PlanInvalid.Stop(fmt.Sprintf("%s.key cannot be used: %v", field, err), "correct it in the spec, and generate the userdata again")
-		}
-		return key, nil
-	}
-	served, err := download.Get(ctx, r.keyURL, i.Host)
-	if err != nil {
-		return "", event.Fail("SigningKeyUnavailable", fmt.Sprintf("cannot download %s: %v", r.keyURL, err),
-			"check this machine's route there, and kubernetesVersion, "+field+".url, host.proxy and host.caCertificates in the spec")
-	}
-	key, err := selectKey(string(served), r.fingerprint)
-	if err != nil {
-		return "", event.Alert("SigningKeyUnexpected", fmt.Sprintf("%s to serve the expected key: %v", r.keyURL, err),
-			"if the repository rightly has another key, give it as "+field+".key or "+field+".fingerprint")
-	}
-	return key, nil
 }
 
 // proxyFor returns the proxy with the mirrors that it excludes named one by one, since apt knows no ranges.

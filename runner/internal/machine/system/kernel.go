@@ -56,7 +56,15 @@ func (k Kernel) Missing() (missing []string) {
 	return missing
 }
 
-// Prepare puts it all in force, now and at every boot.
+// LoadModules returns those that it could not load.
+func (k Kernel) LoadModules(ctx context.Context) (missing []string) {
+	for _, module := range k.missingModules() {
+		_, _ = k.Run(ctx, "modprobe", module) // what counts is whether it is there afterwards
+	}
+	return k.missingModules()
+}
+
+// Prepare makes the settings, and has them and the modules come back at every boot. It needs [Kernel.LoadModules] first.
 func (k Kernel) Prepare(ctx context.Context) error {
 	var settings [][2]string
 	for _, path := range k.advertisedInterfaces() {
@@ -77,12 +85,7 @@ func (k Kernel) Prepare(ctx context.Context) error {
 		return err
 	}
 
-	// Failures only warn: some pod networks and snapshotters do without, and kubeadm checks the rest.
-	for _, module := range k.missingModules() {
-		if _, err := k.Run(ctx, "modprobe", module); err != nil {
-			k.Log.WarnContext(ctx, "the module "+module+" cannot be loaded; install the modules of this kernel if pods fail to start or to reach Services")
-		}
-	}
+	// A failure only warns, since kubeadm checks these.
 	for _, setting := range settings {
 		if now := k.setting(setting[0]); now != "" && now != setting[1] {
 			if err := os.WriteFile(k.Root+"/proc/sys/"+setting[0], []byte(setting[1]+"\n"), 0o644); err != nil {

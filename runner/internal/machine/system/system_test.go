@@ -24,8 +24,8 @@ func TestKernel(t *testing.T) {
 
 	m.Programs = func(string) (string, error) { return "", errors.New("not found") }
 	want := []string{"the module br_netfilter", "net.bridge.bridge-nf-call-iptables=1", "net.bridge.bridge-nf-call-ip6tables=1"}
-	if err := k.Prepare(t.Context()); err != nil || !slices.Equal(k.Missing(), want) || !strings.Contains(m.Said.String(), "br_netfilter cannot be loaded") {
-		t.Errorf("without the module: %v, %q missing, said %s", err, k.Missing(), m.Said.String())
+	if unloaded := k.LoadModules(t.Context()); k.Prepare(t.Context()) != nil || !slices.Equal(k.Missing(), want) || !slices.Equal(unloaded, []string{"br_netfilter"}) {
+		t.Errorf("without the module: %q not loaded, %q missing", unloaded, k.Missing())
 	}
 
 	m.Programs = func(string) (string, error) {
@@ -33,6 +33,7 @@ func TestKernel(t *testing.T) {
 		m.Put("/proc/sys/net/bridge/bridge-nf-call-ip6tables", "0\n")
 		return "", nil
 	}
+	k.LoadModules(t.Context())
 	if err := k.Prepare(t.Context()); err != nil || len(k.Missing()) > 0 || m.Did("overlay") {
 		t.Errorf("got %v with %q missing after %q", err, k.Missing(), m.Ran)
 	}

@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -62,7 +63,13 @@ func TestHostSaysWhatItLacks(t *testing.T) {
 // runtime has no images, and can pull none.
 type runtime struct {
 	machine.Runtime
-	pulls atomic.Int32
+	pulls   atomic.Int32
+	removed []string
+}
+
+func (r *runtime) RemoveImage(_ context.Context, image string) error {
+	r.removed = append(r.removed, image)
+	return nil
 }
 
 func (*runtime) Close()                                    {}
@@ -82,4 +89,49 @@ func TestOnlyAControlPlaneWaitsForItsImages(t *testing.T) {
 			t.Errorf("%s: got %v after %d pulls", role, err, r.pulls.Load())
 		}
 	}
+}
+
+func TestImagesThatMayNotHaveReachedTheDiskArePulledAgain(t *testing.T) {
+	for boot, want := range map[string]string{"this-boot": "", "the-last": "r/pause:1"} {
+		m, r := opstest.New(t, plan.Worker), &runtime{}
+		m.Host.Runtime = func(string) machine.Runtime { return r }
+		m.Programs = func(string) (string, error) { return "r/pause:1\n", nil }
+		m.Put("/usr/bin/ctr", "")
+		m.Put(pullingFile, boot+"\nr/pause:1\n")
+		m.Expect(newHost(m.Context).images().Run, "")
+		if strings.Join(r.removed, " ") != want || m.Did("leases delete") != (want != "") || m.Exists(pullingFile) {
+			t.Errorf("%s: it removed %q, and ran %q", boot, r.removed, m.Ran)
+		}
+	}
+}
+
+func TestOnly131NeedsConntrack(t *testing.T) {
+	for version, want := range map[string]bool{"1.31.14": true, "1.32.0": false} {
+		m := opstest.New(t, plan.Worker, func(p *plan.Plan) { p.KubernetesVersion = version })
+		if got := newHost(m.Context).missingTools(); slices.Contains(got, "conntrack") != want {
+			t.Errorf("%s: got %q", version, got)
+		}
+	}
+}
+
+func TestAMachineWaitsForItsModules(t *testing.T) {
+	m := opstest.New(t, plan.Worker)
+	for path, text := range map[string]string{
+		"/etc/os-release": "ID=rocky\nID_LIKE=rhel\n", "/usr/bin/dnf": "", "/proc/filesystems": "overlay", "/proc/sys/kernel/osrelease": "6.12.0-1.el10.x86_64\n",
+	} {
+		m.Put(path, text)
+	}
+	offered := false
+	m.Programs = func(line string) (string, error) {
+		switch {
+		case strings.HasSuffix(line, " install kernel-modules-extra-6.12.0-1.el10.x86_64") && !offered:
+			return "No match for argument: kernel-modules-extra", errors.New("exit status 1")
+		case line == "modprobe br_netfilter" && offered && m.Did(" reinstall "):
+			m.Put("/proc/sys/net/bridge/bridge-nf-call-iptables", "0\n")
+		}
+		return "", nil
+	}
+	m.Expect(newHost(m.Context).loadModules, "KernelModuleMissing")
+	offered = true
+	m.Expect(newHost(m.Context).loadModules, "")
 }

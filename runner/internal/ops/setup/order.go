@@ -42,7 +42,7 @@ func Prepare(ctx context.Context, e *engine.Engine, env ops.Env, cluster *ops.Cl
 	} else {
 		err = e.Run(ctx,
 			engine.Step{Name: "host", Run: engine.InTurn(h.checkBlank, h.checkClock, h.checkInstallable)},
-			engine.Step{Name: "system", Limit: installLimit, Run: engine.InTurn(h.prepareSecurity, h.prepareKernel, h.prepareTrust)},
+			engine.Step{Name: "system", Limit: installLimit, Run: engine.InTurn(h.prepareSecurity, h.prepareTrust, h.prepareKernel)},
 			engine.Step{Name: "packages", Limit: installLimit, Run: h.installPackages},
 			engine.Step{Name: "runtime", Run: func(ctx context.Context) (err error) {
 				c.Containerd, err = h.prepareContainerd(ctx)

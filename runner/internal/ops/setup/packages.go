@@ -8,6 +8,7 @@ import (
 	"github.com/joinery/joinery/internal/node/event"
 	"github.com/joinery/joinery/runner/internal/machine/containerd"
 	"github.com/joinery/joinery/runner/internal/machine/install"
+	"github.com/joinery/joinery/runner/internal/machine/semver"
 	"github.com/joinery/joinery/runner/internal/machine/system"
 )
 
@@ -39,14 +40,26 @@ func (h host) missingPackages(ctx context.Context) []string {
 	return missingPackages(h.Host.System, needsContainerd, len(h.Plan.Addons) > 0)
 }
 
+// missingTools lists the programs that kubeadm's preflight demands and Kubernetes' packages do not bring. Their packages have their names.
+func (h host) missingTools() []string {
+	const conntrack = "conntrack"
+	if semver.Find(h.Plan.KubernetesVersion).Minor > 31 || h.Host.Has(conntrack) || h.Settings.Ignores("FileExisting-"+conntrack) {
+		return nil
+	}
+	return []string{conntrack}
+}
+
 // checkComplete names all that is missing at once. Only a missing package holds the machine
 // back: kubeadm checks the rest, and can be told not to.
 func (h host) checkComplete(ctx context.Context) error {
 	packages := h.missingPackages(ctx)
+	missing := slices.Concat(packages, h.missingTools(), h.kernel().Missing())
 	if len(packages) == 0 {
+		if len(missing) > 0 {
+			h.Host.Log.WarnContext(ctx, "host.install is never, and this machine lacks "+strings.Join(missing, ", ")+"; pods may have no network")
+		}
 		return nil
 	}
-	missing := slices.Concat(packages, h.kernel().Missing())
 	if h.Host.SwapIsOn() {
 		missing = append(missing, "swap turned off")
 	}
@@ -69,7 +82,7 @@ func (h host) checkInstallable(ctx context.Context) error {
 }
 
 func (h host) installPackages(ctx context.Context) error {
-	missing := h.missingPackages(ctx)
+	missing := append(h.missingPackages(ctx), h.missingTools()...)
 	if len(missing) == 0 && len(h.installer.Unfinished()) == 0 {
 		return nil
 	}

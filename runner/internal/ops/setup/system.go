@@ -52,7 +52,31 @@ func (h host) prepareKernel(ctx context.Context) error {
 	} else if !slices.Contains(h.missingPackages(ctx), install.Kubelet) {
 		return nil
 	}
+	if err := h.loadModules(ctx); err != nil {
+		return err
+	}
 	return h.kernel().Prepare(ctx)
+}
+
+// loadModules holds back a machine that would join with no working network.
+func (h host) loadModules(ctx context.Context) error {
+	var missing []string
+	loaded := func() bool {
+		missing = h.kernel().LoadModules(ctx)
+		return len(missing) == 0
+	}
+	if loaded() {
+		return nil
+	}
+	err := h.installer.EnsureModules(ctx, loaded)
+	if len(missing) == 0 {
+		return nil
+	}
+	if event.Of(err).Reason == install.Locked {
+		return err
+	}
+	return event.Alert("KernelModuleMissing", "the kernel to have "+strings.Join(missing, " and ")+"; "+event.Of(err).Message,
+		"install the modules of the running kernel, or upgrade the kernel with its modules and reboot; if your pod network does without them, set host.install to never")
 }
 
 func (h host) prepareTrust(ctx context.Context) error {
