@@ -2,7 +2,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: on-aws
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 platform: aws
 endpoint: api.example.com:6443
 network:

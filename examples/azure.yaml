@@ -3,7 +3,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: on-azure
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 platform: azure
 endpoint: deferred
 network:

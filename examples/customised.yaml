@@ -2,7 +2,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: customised
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 endpoint: api.example.com:443
 network:
   podCIDRs: [10.244.0.0/16, "fd00:10:244::/56"]

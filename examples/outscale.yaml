@@ -2,7 +2,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: on-outscale
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 platform: outscale
 endpoint: api.example.com:6443
 outscale:

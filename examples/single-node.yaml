@@ -2,7 +2,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: single
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 endpoint: 192.0.2.10
 network:
   podCIDRs: [10.244.0.0/16]

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/joinery/joinery/generator"
+	"github.com/joinery/joinery/internal/spec"
 )
 
 func validateCommand() *cli.Command {
@@ -31,6 +32,8 @@ type validation struct {
 	Version  int                `json:"version"`
 	Valid    bool               `json:"valid"`
 	Problems generator.Problems `json:"problems"`
+	// Notes are true of the day and not of the spec, so --strict leaves them alone.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func validate(c *cli.Context) error {
@@ -39,11 +42,15 @@ func validate(c *cli.Context) error {
 	if err != nil && (!invalid || !c.Bool(jsonFlag)) {
 		return err
 	}
+	var notes []string
 	verdict := errBadSpec
 	if !invalid {
-		problems, verdict = spec.Warnings(), checkSecrets(c, spec)
+		problems, notes, verdict = spec.Warnings(), supportNotes(spec.KubernetesVersion()), checkSecrets(c, spec)
 	}
 	if !c.Bool(jsonFlag) {
+		for _, note := range notes {
+			fmt.Fprintln(c.App.ErrWriter, "note: "+note)
+		}
 		if printWarnings(c, problems); verdict != nil {
 			return verdict
 		}
@@ -53,7 +60,15 @@ func validate(c *cli.Context) error {
 	if !invalid && verdict != nil {
 		problems = append(problems, generator.Problem{Severity: generator.Error, File: c.String(secretsFlag), Message: verdict.Error()})
 	}
-	return cmp.Or(printJSON(c, validation{Version: 1, Valid: verdict == nil, Problems: problems}), verdict)
+	return cmp.Or(printJSON(c, validation{Version: 1, Valid: verdict == nil, Problems: problems, Notes: notes}), verdict)
+}
+
+func supportNotes(release string) []string {
+	day, past := spec.EndOfLife(release, time.Now())
+	if !past {
+		return nil
+	}
+	return []string{"Kubernetes " + release + " reached its end of life on " + day + ", and gets no security fixes; see https://kubernetes.io/releases/"}
 }
 
 // checkSecrets makes the checks that generate would, if a secrets file is named. It never writes one.

@@ -38,6 +38,7 @@ var checks = []func(*Spec, yamldoc.Place){
 	checkReserved,
 	checkClusterConfiguration,
 	checkExternalEtcd,
+	checkEtcdVersion,
 	checkInitConfiguration,
 	checkJoinConfiguration,
 	checkComponents,

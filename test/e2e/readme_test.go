@@ -17,7 +17,7 @@ import (
 	"github.com/joinery/joinery/test/internal/userdata"
 )
 
-// TestReadme boots what the README's first command writes. Its spec has none of the lab's settings.
+// TestReadme boots what the README's first command writes. Its spec has the lab's version, and none of its settings.
 func TestReadme(t *testing.T) {
 	const example, endpointName = "examples/cluster.yaml", "api.example.com"
 	var depot *lab.Depot
@@ -36,9 +36,10 @@ func TestReadme(t *testing.T) {
 	}
 	text, err := os.ReadFile(filepath.Join(root, example))
 	b.must(err)
-	if !strings.Contains(string(text), "kubernetesVersion: "+b.Kubernetes+"\n") {
-		t.Skipf("%s is not for the lab's Kubernetes, %s", example, b.Kubernetes)
+	if userdata.RefusesCgroupV1(b.Kubernetes) {
+		t.Skipf("Kubernetes %s needs the lab's settings on a host with cgroups v1", b.Kubernetes)
 	}
+	text = regexp.MustCompile(`kubernetesVersion: \S+`).ReplaceAll(text, []byte("kubernetesVersion: "+b.Kubernetes))
 	b.must(os.Mkdir(filepath.Join(dir, filepath.Dir(example)), 0o700))
 	b.must(os.WriteFile(filepath.Join(dir, example), text, 0o600))
 

@@ -3,7 +3,7 @@
 apiVersion: joinery/v1
 kind: Cluster
 name: demo
-kubernetesVersion: 1.34.3
+kubernetesVersion: 1.37.3
 platform: aws
 # With "external", Nodes stay tainted until you install the cloud controller.
 cloudProvider: none

@@ -137,8 +137,7 @@ func (s Spec) render() ([]byte, error) {
 		}
 		overlay(doc, object{"founding": object{"mode": "together"}, "controlPlane": object{"addresses": addresses}})
 	}
-	// From 1.35 Kubernetes refuses a host with cgroups v1 unless told otherwise.
-	if version.MustParseGeneric(s.Kubernetes).Minor() >= 35 {
+	if RefusesCgroupV1(s.Kubernetes) {
 		ignore := object{"nodeRegistration": object{"ignorePreflightErrors": []string{"SystemVerification"}}}
 		overlay(doc, object{
 			"kubelet": object{"failCgroupV1": false},
@@ -147,6 +146,11 @@ func (s Spec) render() ([]byte, error) {
 	}
 	overlay(doc, extra)
 	return yaml.Marshal(doc)
+}
+
+// RefusesCgroupV1 reports whether a release does so unless it is told otherwise.
+func RefusesCgroupV1(kubernetes string) bool {
+	return version.MustParseGeneric(kubernetes).Minor() >= 35
 }
 
 // overlay merges mappings, and replaces everything else.
