@@ -3,7 +3,7 @@ TOGETHER = JOINERY_LAB_FOUNDING=together
 VERSIONS := 1.31.4 1.32.3 1.33.4 1.34.3 source
 NUMBER = $(shell sed -n 's/^const Number = "\(.*\)"$$/\1/p' internal/version/version.go)
 
-.PHONY: build runners release dist test lint e2e e2e-short faults faults-plain chaos versions bench lab clean
+.PHONY: build runners release dist test lint e2e e2e-short faults faults-plain chaos vm vm-short versions bench lab clean
 
 build: ## bin/joinery, which compiles the runner when it first needs it
 	go build -o bin/ ./cmd/joinery
@@ -26,15 +26,13 @@ test: ## Everything that needs only Go
 
 lint: ## Needs golangci-lint 2
 	go vet -tags ci,e2e ./...
-	go vet -C test/etcd ./...
 	golangci-lint run
-	cd test/etcd && golangci-lint run
 
 # The rest need root. See docs/lab.md.
 
 e2e: ## Bring-up, reboots, secrets, deliveries, clouds, and the lab's own tests
 	$(E2E) -count 5 -run '^TestAllAtOnce$$'
-	$(E2E) -count 1 -skip '^Test(AllAtOnce|Fault|Plain|Chaos|Bench)'
+	$(E2E) -count 1 -skip '^Test(AllAtOnce|Fault|Plain|Chaos|Bench|VM)'
 	$(TOGETHER) $(E2E) -count 1 -run '^Test(VirtualIP|ExternalEtcd|AddressIPv6)$$'
 
 e2e-short: ## What CI runs
@@ -51,8 +49,16 @@ chaos: ## Twenty bring-ups under random faults, in each founding mode
 	$(E2E) -count 1 -run '^TestChaos$$'
 	$(TOGETHER) $(E2E) -count 1 -run '^TestChaos$$'
 
-versions: ## Five bring-ups on each version of Kubernetes
+vm: ## Virtual machines with a kernel of their own
+	$(E2E) -count 1 -run '^TestVM' -skip '^TestVMArm64$$'
+	JOINERY_LAB_KUBERNETES=source $(E2E) -count 1 -run '^TestVMArm64$$'
+
+vm-short: ## Two of those
+	$(E2E) -count 1 -run '^TestVM(Worker|PowerCutsInTheJoin)$$'
+
+versions: ## Five bring-ups on each version of Kubernetes, and on Debian 13
 	for version in $(VERSIONS); do JOINERY_LAB_KUBERNETES=$$version $(E2E) -count 5 -run '^TestAllAtOnce$$' || exit; done
+	JOINERY_LAB_DEBIAN=13 $(E2E) -count 5 -run '^TestAllAtOnce$$'
 
 bench: ## Joinery against plain kubeadm, a fleet, and generate. Keep the host quiet.
 	mkdir -p bin

@@ -16,7 +16,7 @@ import (
 
 // Each machine loses power when dpkg writes another file. They need no cluster to get as far as waiting for one.
 func TestHostLosesPowerInsideDpkg(t *testing.T) {
-	b := newStockBench(t, cache.Apt)
+	b := newStockBench(t, cache.Debian())
 	spec := b.spec(1, 0)
 	spec.Kubernetes = b.Kubernetes
 	spec.Extra += byImageRepository

@@ -88,7 +88,7 @@ func TestHostWithoutAContainerdConfiguration(t *testing.T) {
 }
 
 func TestHostNeverListsAllThatIsMissing(t *testing.T) {
-	b := newStockBench(t, cache.Apt)
+	b := newStockBench(t, cache.Debian())
 	spec := userdata.NewSpec(1, 0)
 	spec.Extra = "cloudConfig: {runcmd: [touch /run/stamp]}\n"
 	c := b.newCluster(spec, t.TempDir())
@@ -104,9 +104,9 @@ func TestHostNeverListsAllThatIsMissing(t *testing.T) {
 
 // Each machine's spec expects a key that is not the one that signed the Kubernetes repository.
 func TestHostRefusesAnotherKey(t *testing.T) {
-	for name, manager := range map[string]cache.PackageManager{"apt": cache.Apt, "dnf": cache.DNF} {
+	for name, system := range map[string]cache.System{"apt": cache.Debian(), "dnf": cache.DNF} {
 		t.Run(name, func(t *testing.T) {
-			b := newStockBench(t, manager)
+			b := newStockBench(t, system)
 			right, other := b.depot.KubernetesKey, b.depot.ContainerdKey
 			machine := func(name string, number int, key string) *lab.Machine {
 				spec := b.spec(1, 1)

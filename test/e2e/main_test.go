@@ -54,6 +54,11 @@ func newBench(t *testing.T) *bench {
 // newBenchWith keeps prepare, which may fill the cache, out of the scenario's time.
 func newBenchWith(t *testing.T, prepare func(*lab.Lab) error) *bench {
 	t.Helper()
+	return newBenchFor(t, scenarioLimit, prepare)
+}
+
+func newBenchFor(t *testing.T, limit time.Duration, prepare func(*lab.Lab) error) *bench {
+	t.Helper()
 	l, err := lab.Start(interrupted, t.Name(), t.Logf)
 	if err != nil {
 		t.Fatal(err)
@@ -66,7 +71,7 @@ func newBenchWith(t *testing.T, prepare func(*lab.Lab) error) *bench {
 	if err := prepare(l); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(interrupted, scenarioLimit)
+	ctx, cancel := context.WithTimeout(interrupted, limit)
 	t.Cleanup(cancel)
 	return &bench{Lab: l, t: t, ctx: ctx}
 }

@@ -19,11 +19,11 @@ type stockBench struct {
 	depot *lab.Depot
 }
 
-func newStockBench(t *testing.T, manager cache.PackageManager) stockBench {
+func newStockBench(t *testing.T, system cache.System) stockBench {
 	t.Helper()
 	var depot *lab.Depot
 	b := newBenchWith(t, func(l *lab.Lab) (err error) {
-		if depot, err = l.UseStock(interrupted, manager); err != nil {
+		if depot, err = l.UseStock(interrupted, system); err != nil {
 			return err
 		}
 		return depot.StartRegistry(interrupted)

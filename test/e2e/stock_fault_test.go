@@ -34,7 +34,7 @@ while os.path.exists("` + lockWish + `"):
 
 // Each fault has its own machines, so that none hides another: cp1 is the first to need the registry.
 func TestStockFaults(t *testing.T) {
-	b := newStockBench(t, cache.Apt)
+	b := newStockBench(t, cache.Debian())
 	spec := b.spec(3, 2)
 	spec.Extra += byRegistryMirror
 	c := b.newFlannelCluster(spec, flannelManifest)

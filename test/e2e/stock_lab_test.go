@@ -32,12 +32,12 @@ dnf install --assumeyes containerd.io cri-tools "kubelet-$3" kubeadm
 `
 )
 
-func TestLabStockApt(t *testing.T) { installByHand(t, cache.Apt, installWithApt) }
+func TestLabStockApt(t *testing.T) { installByHand(t, cache.Debian(), installWithApt) }
 
 func TestLabStockDNF(t *testing.T) { installByHand(t, cache.DNF, installWithDNF) }
 
-func installByHand(t *testing.T, manager cache.PackageManager, script string) {
-	b := newStockBench(t, manager)
+func installByHand(t *testing.T, system cache.System, script string) {
+	b := newStockBench(t, system)
 	depot := b.depot
 	m, err := b.Create(lab.MachineSpec{
 		Name: "w1", Address: lab.WorkerAddress(1), Files: map[string]lab.File{"/root/ca.crt": {Data: []byte(depot.CA)}},

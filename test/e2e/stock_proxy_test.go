@@ -18,7 +18,7 @@ import (
 // Everything comes through the proxy and under the private CA: the runner, the keys,
 // the packages, the images and the add-on.
 func TestStockProxy(t *testing.T) {
-	b := newStockBench(t, cache.Apt)
+	b := newStockBench(t, cache.Debian())
 	proxy, err := b.depot.StartProxy(b.ctx)
 	b.must(err)
 	direct, err := b.depot.BlockDirect()

@@ -31,7 +31,7 @@ var (
 )
 
 func TestStockDebian(t *testing.T) {
-	b := newStockBench(t, cache.Apt)
+	b := newStockBench(t, cache.Debian())
 	spec := b.spec(3, 2)
 	spec.Extra += byImageRepository
 	c := b.newFlannelCluster(spec, toLabRegistry.Replace(flannelManifest))

@@ -2,7 +2,7 @@ module github.com/joinery/joinery/test/etcd
 
 go 1.26.0
 
-require go.etcd.io/etcd/server/v3 v3.6.17
+require go.etcd.io/etcd/server/v3 v3.6.17 // indirect
 
 require (
 	github.com/beorn7/perks v1.0.1 // indirect
@@ -74,4 +74,7 @@ require (
 	sigs.k8s.io/yaml v1.4.0 // indirect
 )
 
-tool go.etcd.io/etcd/etcdutl/v3
+tool (
+	go.etcd.io/etcd/etcdutl/v3
+	go.etcd.io/etcd/server/v3
+)

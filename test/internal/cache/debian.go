@@ -31,9 +31,28 @@ mv var/lib/dpkg usr/lib/dpkg-database
 ln -s ../../usr/lib/dpkg-database var/lib/dpkg
 `
 
-// Debian returns a Debian 12 root filesystem.
-func (c *Cache) Debian(ctx context.Context) (string, error) {
-	args := bookworm(debianPackages)
+// System is an operating system for the lab's machines.
+type System string
+
+// The systems.
+const (
+	Debian12 System = "bookworm"
+	Debian13 System = "trixie"
+	// DNF is Debian 12 with dnf in the place of apt.
+	DNF System = "dnf"
+)
+
+// Debian returns the release that $JOINERY_LAB_DEBIAN names.
+func Debian() System {
+	if os.Getenv("JOINERY_LAB_DEBIAN") == "13" {
+		return Debian13
+	}
+	return Debian12
+}
+
+// PreparedRoot returns a Debian root filesystem with containerd.
+func (c *Cache) PreparedRoot(ctx context.Context, release System) (string, error) {
+	args := release.with(debianPackages)
 	return c.Item("debian", append([]string{generalise}, args...), func(dir string) error {
 		if err := c.bootstrap(ctx, dir, args...); err != nil {
 			return err
@@ -43,9 +62,9 @@ func (c *Cache) Debian(ctx context.Context) (string, error) {
 	})
 }
 
-// bookworm returns mmdebstrap's arguments for a Debian 12 with these packages.
-func bookworm(packages []string) []string {
-	return []string{"--mode=root", "--variant=minbase", "--include=" + strings.Join(packages, ","), "bookworm"}
+// with returns mmdebstrap's arguments for a Debian with these packages.
+func (s System) with(packages []string) []string {
+	return []string{"--mode=root", "--variant=minbase", "--include=" + strings.Join(packages, ","), string(s)}
 }
 
 func (c *Cache) bootstrap(ctx context.Context, dir string, args ...string) error {

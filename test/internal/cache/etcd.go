@@ -5,33 +5,35 @@ package cache
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-
-	"github.com/joinery/joinery/test/internal/command"
+	"strings"
 )
 
-// Etcd returns an etcd server, built from the module in test/etcd.
-func (c *Cache) Etcd(ctx context.Context) (string, error) {
-	root, err := command.ModuleRoot(ctx)
+// Etcd returns an etcd server for a release: 3.5 if that is what its kubeadm asks for, and otherwise 3.6.
+func (c *Cache) Etcd(ctx context.Context, k Kubernetes) (string, error) {
+	name := "etcd"
+	if strings.Contains(k.Images["etcd"], ":3.5.") {
+		name = "etcd-3.5"
+	}
+	dir, err := c.etcdPrograms(ctx, name)
+	return filepath.Join(dir, "etcd"), err
+}
+
+// Etcdutl returns the program that restores etcd's snapshots.
+func (c *Cache) Etcdutl(ctx context.Context) (string, error) {
+	dir, err := c.etcdPrograms(ctx, "etcd")
+	return filepath.Join(dir, "etcdutl"), err
+}
+
+func (c *Cache) etcdPrograms(ctx context.Context, name string) (string, error) {
+	m, err := openModule(ctx, name)
 	if err != nil {
 		return "", err
 	}
-	module := filepath.Join(root, "test/etcd")
-	var recipe []string
-	for _, name := range []string{"go.mod", "main.go"} {
-		source, err := os.ReadFile(filepath.Join(module, name))
-		if err != nil {
-			return "", err
+	return c.Item(name, []string{m.goMod}, func(dir string) error {
+		if err := m.build(ctx, dir); err != nil {
+			return err
 		}
-		recipe = append(recipe, string(source))
-	}
-	dir, err := c.Item("etcd", recipe, func(dir string) error {
-		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, "etcd"), ".")
-		build.Dir = module
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		_, err := command.Output(build)
-		return err
+		return os.Rename(filepath.Join(dir, "server"), filepath.Join(dir, "etcd"))
 	})
-	return filepath.Join(dir, "etcd"), err
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/joinery/joinery/test/internal/command"
@@ -45,7 +46,7 @@ func (c *Cache) Kubernetes(ctx context.Context) (Kubernetes, error) {
 		k.Layer, err = c.kubernetesFromFolder(ctx, folder)
 	} else if want == "source" {
 		want = ""
-		k.Layer, err = c.kubernetesFromSource(ctx)
+		k.Layer, err = c.kubernetesFromSource(ctx, runtime.GOARCH, "tool")
 	} else {
 		k.Layer, err = c.kubernetesFromConda(ctx, cmp.Or(want, defaultKubernetes))
 	}
@@ -105,7 +106,7 @@ func (c *Cache) kubernetesFromConda(ctx context.Context, version string) (string
 	})
 }
 
-func (c *Cache) kubernetesFromSource(ctx context.Context) (string, error) {
+func (c *Cache) kubernetesFromSource(ctx context.Context, architecture string, packages ...string) (string, error) {
 	root, err := command.ModuleRoot(ctx)
 	if err != nil {
 		return "", err
@@ -118,9 +119,9 @@ func (c *Cache) kubernetesFromSource(ctx context.Context) (string, error) {
 	}
 	const stamp = " -X k8s.io/component-base/version."
 	flags := "-ldflags=-s -w" + stamp + "gitVersion=" + version[1] + stamp + "gitMajor=" + version[2] + stamp + "gitMinor=" + version[3]
-	return c.Item("kubernetes-source", []string{string(goMod), flags}, func(dir string) error {
-		build := exec.CommandContext(ctx, "go", "build", "-C", module, flags, "-o", dir+"/usr/bin/", "tool")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return c.Item("kubernetes-source-"+architecture, append(packages, string(goMod), flags), func(dir string) error {
+		build := exec.CommandContext(ctx, "go", "build", "-C", module, flags, "-o", dir+"/usr/bin/")
+		build.Args, build.Env = append(build.Args, packages...), append(os.Environ(), "CGO_ENABLED=0", "GOARCH="+architecture)
 		_, err := command.Output(build)
 		return err
 	})

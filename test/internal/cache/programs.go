@@ -97,13 +97,3 @@ func (c *Cache) addons(ctx context.Context) (string, error) {
 		return m.build(ctx, dir, "-modfile="+filepath.Join(scratch, "go.mod"))
 	})
 }
-
-// Etcdutl returns the program that restores etcd's snapshots.
-func (c *Cache) Etcdutl(ctx context.Context) (string, error) {
-	m, err := openModule(ctx, "etcd")
-	if err != nil {
-		return "", err
-	}
-	dir, err := c.Item("etcdutl", []string{m.goMod}, func(dir string) error { return m.build(ctx, dir) })
-	return filepath.Join(dir, "etcdutl"), err
-}

@@ -28,8 +28,8 @@ var (
 type Key struct{ Armoured, Fingerprint string }
 
 type keyring struct {
-	dir                        string
-	kubernetes, docker, system Key
+	dir                               string
+	kubernetes, stale, docker, system Key
 }
 
 func (c *Cache) keys(ctx context.Context, tools string) (ring keyring, err error) {
@@ -40,7 +40,7 @@ func (c *Cache) keys(ctx context.Context, tools string) (ring keyring, err error
 	if err != nil {
 		return ring, err
 	}
-	for name, key := range map[string]*Key{"kubernetes": &ring.kubernetes, "docker": &ring.docker, "system": &ring.system} {
+	for name, key := range map[string]*Key{"kubernetes": &ring.kubernetes, "stale": &ring.stale, "docker": &ring.docker, "system": &ring.system} {
 		armoured, armouredErr := os.ReadFile(filepath.Join(ring.dir, name+".asc"))
 		fingerprint, fingerprintErr := os.ReadFile(filepath.Join(ring.dir, name+".fingerprint"))
 		*key, err = Key{string(armoured), string(fingerprint)}, errors.Join(err, armouredErr, fingerprintErr)
@@ -49,7 +49,7 @@ func (c *Cache) keys(ctx context.Context, tools string) (ring keyring, err error
 }
 
 // repositories returns the directory to serve, and the version of containerd in it.
-func (c *Cache) repositories(ctx context.Context, im Images, manager PackageManager, tools string, mounts ...string) (dir, containerd string, err error) {
+func (c *Cache) repositories(ctx context.Context, im Images, system System, tools string, mounts ...string) (dir, containerd string, err error) {
 	m, err := openModule(ctx, "containerd")
 	if err != nil {
 		return "", "", err
@@ -59,15 +59,16 @@ func (c *Cache) repositories(ctx context.Context, im Images, manager PackageMana
 		return "", "", err
 	}
 	script, defaults := stageScript+debScript, "etc/default"
-	if manager == DNF {
+	if system == DNF {
 		script, defaults = stageScript+rpmScript, "etc/sysconfig"
 	}
 	containerd = m.pinned(containerdModule)
 	variables := []string{
 		"KUBERNETES=" + im.Kubernetes.Version, "CONTAINERD=" + containerd, "CRI_TOOLS=" + m.pinned("sigs.k8s.io/cri-tools"), "DEFAULTS=" + defaults,
+		"RELEASE=" + string(system),
 	}
 	mounts = append(mounts, "kubernetes="+im.Kubernetes.Layer, "debian="+im.Debian, "containerd="+programs)
-	dir, err = c.Item("repositories-"+string(manager), slices.Concat([]string{tools, script}, variables, mounts), func(dir string) error {
+	dir, err = c.Item("repositories-"+string(system), slices.Concat([]string{tools, script}, variables, mounts), func(dir string) error {
 		cmd := inRoot(ctx, tools, script, append(mounts, "out="+dir)...)
 		cmd.Env = append(cmd.Env, variables...)
 		_, err := command.Output(cmd)

@@ -23,7 +23,7 @@ var (
 		"dnf", "rpm", "libxtables12", "libip4tc2", "libip6tc2", "libnftnl11", "libnetfilter-conntrack3", "netbase",
 	}
 	depotPackages = []string{
-		"docker-registry", "tinyproxy-bin", "busybox-static", "apt-utils", "gpg", "gpg-agent", "rpm", "createrepo-c",
+		"docker-registry", "tinyproxy-bin", "busybox-static", "apt-utils", "gpg", "gpg-agent", "gnupg1", "rpm", "createrepo-c",
 	}
 )
 
@@ -43,18 +43,18 @@ mkdir -p var/log/journal
 const dropApt = `rm -rf etc/apt etc/debian_version var/lib/dpkg var/lib/apt usr/bin/apt* usr/bin/dpkg*`
 
 // aptRoot returns a directory with a Debian that has nothing of Kubernetes in root/, and more of Debian in debs/.
-func (c *Cache) aptRoot(ctx context.Context) (string, error) {
-	return c.root(ctx, "apt-root", generaliseStock, append([]string{keepDebs}, bookworm(cloudPackages)...))
+func (c *Cache) aptRoot(ctx context.Context, release System) (string, error) {
+	return c.root(ctx, "apt-root", generaliseStock, append([]string{keepDebs}, release.with(cloudPackages)...))
 }
 
 // dnfRoot returns a directory whose root/ is the same Debian, with dnf in the place of apt.
 func (c *Cache) dnfRoot(ctx context.Context) (string, error) {
-	return c.root(ctx, "dnf-root", generaliseStock+dropApt, bookworm(slices.Concat(cloudPackages, dnfPackages)))
+	return c.root(ctx, "dnf-root", generaliseStock+dropApt, Debian12.with(slices.Concat(cloudPackages, dnfPackages)))
 }
 
 // depotRoot returns a root with the servers, and the tools that make repositories.
 func (c *Cache) depotRoot(ctx context.Context) (string, error) {
-	dir, err := c.root(ctx, "depot-root", "", bookworm(depotPackages))
+	dir, err := c.root(ctx, "depot-root", "", Debian12.with(depotPackages))
 	return filepath.Join(dir, "root"), err
 }
 

@@ -31,18 +31,23 @@ var maskedUnits = []string{
 
 // Settings returns the filesystem layer that turns the Debian root into a node image.
 func (c *Cache) Settings(k Kubernetes) (string, error) {
-	files, err := readFiles(settings, ".")
+	files, err := nodeSettingFiles(k)
 	if err != nil {
 		return "", err
-	}
-	for name, text := range files {
-		files[name] = strings.ReplaceAll(text, "@PAUSE_IMAGE@", k.Images["pause"])
 	}
 	links := masks()
 	links["etc/systemd/system/multi-user.target.wants/kubelet.service"] = "../kubelet.service"
 	return c.Item("settings", []string{fmt.Sprint(files, links)}, func(dir string) error {
 		return errors.Join(writeLayer(dir, files, links), os.MkdirAll(filepath.Join(dir, "etc/kubernetes/manifests"), 0o755))
 	})
+}
+
+func nodeSettingFiles(k Kubernetes) (map[string]string, error) {
+	files, err := readFiles(settings, ".")
+	for name, text := range files {
+		files[name] = strings.ReplaceAll(text, "@PAUSE_IMAGE@", k.Images["pause"])
+	}
+	return files, err
 }
 
 func masks() map[string]string {

@@ -20,15 +20,6 @@ import (
 //go:embed stock
 var stockFiles embed.FS
 
-// PackageManager is what a stock root installs with.
-type PackageManager string
-
-// The package managers.
-const (
-	Apt PackageManager = "apt"
-	DNF PackageManager = "dnf"
-)
-
 // Stock is an operating system with nothing of Kubernetes, and all that it takes to make a node of it.
 type Stock struct {
 	// Root goes under the layer Settings.
@@ -39,17 +30,21 @@ type Stock struct {
 	Repositories string
 	// KubernetesKey and ContainerdKey sign the first two.
 	KubernetesKey, ContainerdKey Key
+	// StaleKubernetesKey is that key as it was before it expired and was renewed.
+	StaleKubernetesKey Key
+	systemKey          Key
 	// Containerd is the version on offer.
 	Containerd string
 }
 
 // Stock returns a stock system that is offered the Kubernetes of im. The first call compiles containerd.
-func (c *Cache) Stock(ctx context.Context, im Images, manager PackageManager) (s Stock, err error) {
-	base := c.aptRoot
-	if manager == DNF {
-		base = c.dnfRoot
+func (c *Cache) Stock(ctx context.Context, im Images, system System) (s Stock, err error) {
+	var dir string
+	if system == DNF {
+		dir, err = c.dnfRoot(ctx)
+	} else {
+		dir, err = c.aptRoot(ctx, system)
 	}
-	dir, err := base(ctx)
 	if err != nil {
 		return s, err
 	}
@@ -61,38 +56,36 @@ func (c *Cache) Stock(ctx context.Context, im Images, manager PackageManager) (s
 	if err != nil {
 		return s, err
 	}
-	s.KubernetesKey, s.ContainerdKey = keys.kubernetes, keys.docker
-	if s.Settings, err = c.stockSettings(ctx, manager, s.Root, keys.system); err != nil {
+	s.KubernetesKey, s.StaleKubernetesKey, s.ContainerdKey, s.systemKey = keys.kubernetes, keys.stale, keys.docker, keys.system
+	if s.Settings, err = c.stockSettings(ctx, system, s.Root, keys.system); err != nil {
 		return s, err
 	}
-	s.Repositories, s.Containerd, err = c.repositories(ctx, im, manager, s.Servers, "keys="+keys.dir, "stock="+dir)
+	s.Repositories, s.Containerd, err = c.repositories(ctx, im, system, s.Servers, "keys="+keys.dir, "stock="+dir)
 	return s, err
 }
 
 // builtIn lets modprobe succeed for what the lab needs of the host's kernel anyway.
 const builtIn = "kernel/fs/overlayfs/overlay.ko\nkernel/net/bridge/br_netfilter.ko\n"
 
-func (c *Cache) stockSettings(ctx context.Context, manager PackageManager, root string, system Key) (string, error) {
-	files, err := readFiles(stockFiles, "stock/any", "stock/"+string(manager))
-	prepared, preparedErr := readFiles(settings, ".")
+func (c *Cache) stockSettings(ctx context.Context, system System, root string, key Key) (string, error) {
+	files, err := stockSettingFiles(system, key)
+	namespaced, namespacedErr := readFiles(stockFiles, "stock/any")
 	var uname unix.Utsname
-	if err := errors.Join(err, preparedErr, unix.Uname(&uname)); err != nil {
+	if err := errors.Join(err, namespacedErr, unix.Uname(&uname)); err != nil {
 		return "", err
 	}
-	maps.DeleteFunc(prepared, func(name, _ string) bool { return nodeSetting.MatchString(name) })
-	maps.Copy(files, prepared)
-	files["usr/share/keyrings/lab.asc"] = system.Armoured
+	maps.Copy(files, namespaced)
 	modules := "usr/lib/modules/" + unix.ByteSliceToString(uname.Release[:])
 	files[modules+"/modules.builtin"] = builtIn
 	links := masks()
 	// What the runner puts in sysctl.d has to come back after a reboot.
 	delete(links, "etc/systemd/system/systemd-sysctl.service")
 
-	return c.Item("settings-"+string(manager), []string{fmt.Sprint(files, links), indexModules}, func(dir string) error {
+	return c.Item("settings-"+string(system), []string{fmt.Sprint(files, links), indexModules}, func(dir string) error {
 		if err := writeLayer(dir, files, links); err != nil {
 			return err
 		}
-		if manager == DNF {
+		if system == DNF {
 			if err := os.MkdirAll(filepath.Join(dir, "etc/pki/ca-trust/source/anchors"), 0o755); err != nil {
 				return err
 			}
@@ -100,6 +93,24 @@ func (c *Cache) stockSettings(ctx context.Context, manager PackageManager, root 
 		_, err := command.Output(inRoot(ctx, root, indexModules, "out="+dir))
 		return err
 	})
+}
+
+// stockSettingFiles returns what tells a stock system of the lab, whichever kernel it runs on.
+func stockSettingFiles(system System, key Key) (map[string]string, error) {
+	files, err := readFiles(settings, ".")
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(files, func(name, _ string) bool { return nodeSetting.MatchString(name) })
+	files["usr/share/keyrings/lab.asc"] = key.Armoured
+	if system == DNF {
+		own, err := readFiles(stockFiles, "stock/dnf")
+		maps.Copy(files, own)
+		return files, err
+	}
+	files["etc/apt/sources.list.d/debian.sources"] = "Types: deb\nURIs: http://mirror.lab.test/debian\nSuites: " + string(system) +
+		"\nComponents: main\nSigned-By: /usr/share/keyrings/lab.asc\n"
+	return files, nil
 }
 
 const indexModules = "depmod --basedir /mnt/out/usr"

@@ -56,11 +56,11 @@ type Depot struct {
 // UseStock gives every machine a root with no containerd, Kubernetes, images or pod network,
 // and starts the mirror that it can install them from. Call it before the first [Lab.Create].
 // The first call on a host compiles containerd, which takes minutes.
-func (l *Lab) UseStock(ctx context.Context, manager cache.PackageManager) (*Depot, error) {
+func (l *Lab) UseStock(ctx context.Context, system cache.System) (*Depot, error) {
 	if len(l.Machines()) > 0 {
 		return nil, errors.New("the root must be chosen before any machine is created")
 	}
-	stock, err := l.cache.Stock(ctx, l.image.parts, manager)
+	stock, err := l.cache.Stock(ctx, l.image.parts, system)
 	if err != nil {
 		return nil, err
 	}

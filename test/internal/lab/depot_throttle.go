@@ -16,7 +16,7 @@ import (
 // so many bytes a second, over all of its connections together. Call it before the first [Lab.Create].
 func (l *Lab) UseSlowRegistry(ctx context.Context, bytesPerSecond int) (*Depot, error) {
 	prepared := l.image
-	d, err := l.UseStock(ctx, cache.Apt)
+	d, err := l.UseStock(ctx, cache.Debian())
 	if err == nil {
 		err = d.StartRegistry(ctx)
 	}

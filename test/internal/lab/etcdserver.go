@@ -8,7 +8,9 @@ import (
 )
 
 // EtcdServer returns the etcd program, for a machine that runs it outside Kubernetes.
-func (l *Lab) EtcdServer(ctx context.Context) (File, error) { return program(l.cache.Etcd(ctx)) }
+func (l *Lab) EtcdServer(ctx context.Context) (File, error) {
+	return program(l.cache.Etcd(ctx, l.image.parts.Kubernetes))
+}
 
 // Etcdutl returns the program that restores etcd's snapshots.
 func (l *Lab) Etcdutl(ctx context.Context) (File, error) { return program(l.cache.Etcdutl(ctx)) }

@@ -31,19 +31,23 @@ func (l *Lab) buildImage(ctx context.Context, c *cache.Cache) (err error) {
 	if images.Kubernetes, err = c.Kubernetes(ctx); err != nil {
 		return err
 	}
-	if images.Debian, err = c.Debian(ctx); err != nil {
+	if images.Debian, err = c.PreparedRoot(ctx, cache.Debian12); err != nil {
 		return err
 	}
-	if images.Etcd, err = c.Etcd(ctx); err != nil {
+	if images.Etcd, err = c.Etcd(ctx, images.Kubernetes); err != nil {
 		return err
 	}
 	settings, err := c.Settings(images.Kubernetes)
 	if err != nil {
 		return err
 	}
+	root, err := c.PreparedRoot(ctx, cache.Debian())
+	if err != nil {
+		return err
+	}
 	l.Kubernetes = images.Kubernetes.Version
-	l.image = image{parts: images, debian: images.Debian, layers: []string{settings, images.Kubernetes.Layer, images.Debian}}
-	l.image.store, err = c.Item("images-"+l.Kubernetes, images.Recipe(), func(dir string) error {
+	l.image = image{parts: images, debian: root, layers: []string{settings, images.Kubernetes.Layer, root}}
+	l.image.store, err = c.Item("images-"+l.Kubernetes, append(images.Recipe(), root), func(dir string) error {
 		return l.importImages(ctx, images.List(), dir)
 	})
 	return err

@@ -78,6 +78,9 @@ func (j Joinery) Generate(ctx context.Context, spec Spec, dir string) (Set, erro
 		return Set{}, err
 	}
 	generate := exec.CommandContext(ctx, string(j), "generate", path, "--out", out, "--secrets", filepath.Join(dir, "lab.secrets.yaml"))
+	if spec.Seeds {
+		generate.Args = append(generate.Args, "--seeds")
+	}
 	if _, err := command.Output(generate); err != nil {
 		return Set{}, err
 	}

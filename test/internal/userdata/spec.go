@@ -18,6 +18,8 @@ type Spec struct {
 	Founders int
 	Pools    []Pool
 	Stack    Stack
+	// Seeds asks for a NoCloud image for each machine too.
+	Seeds bool
 	// Extra is YAML to lay over the spec. Plain ignores it.
 	Extra string
 }
@@ -34,10 +36,11 @@ const (
 
 // Pool is a pool of workers.
 type Pool struct {
-	Name   string            `yaml:"name"`
-	Count  int               `yaml:"count"`
-	Labels map[string]string `yaml:"labels,omitempty"`
-	Taints []string          `yaml:"taints,omitempty"`
+	Name         string            `yaml:"name"`
+	Count        int               `yaml:"count"`
+	Architecture string            `yaml:"architecture,omitempty"`
+	Labels       map[string]string `yaml:"labels,omitempty"`
+	Taints       []string          `yaml:"taints,omitempty"`
 }
 
 // NewSpec describes a cluster behind the lab's balancer, with its workers in one

@@ -36,13 +36,17 @@ for version in "$KUBERNETES" "$newer"; do
 		systemctl preset kubelet.service
 	EOF
 	deb "$pool" kubelet "$version" 1.1 "Depends: $kubelet_needs, mount, util-linux, libc6"
-	deb "$pool" kubeadm "$version" 1.1
+	deb "$pool" kubeadm "$version" 1.1 ${kubeadm_needs:+"Depends: $kubeadm_needs"}
 	deb "$pool" kubectl "$version" 1.1
 done
 deb "$pool" cri-tools "$CRI_TOOLS" 1.1
 deb "$pool" kubernetes-cni "$cni" 1.1
 index kubernetes "$kubernetes/deb" . .
 cp /mnt/keys/kubernetes.asc "$kubernetes/deb/Release.key"
+# Older Kubernetes repositories are signed like this, which only GnuPG 1 can do.
+mkdir -m 700 /tmp/gpg1
+gpg1 --homedir /tmp/gpg1 --batch --quiet --import /mnt/keys/kubernetes.secret
+gpg1 --homedir /tmp/gpg1 --batch --force-v3-sigs --digest-algo SHA256 --clearsign --output "$kubernetes/deb/InRelease.v3" "$kubernetes/deb/Release"
 
 docker=/mnt/out/download.docker.com/linux/debian
 # Docker's package starts containerd at once, with CRI disabled.
@@ -52,10 +56,10 @@ put "containerd.io-$CONTAINERD" DEBIAN/postinst 755 <<-'EOF'
 	systemctl enable containerd.service
 	systemctl restart containerd.service || true
 EOF
-deb "$docker/dists/bookworm/pool/stable/$arch" containerd.io "$CONTAINERD" 1~debian.12~bookworm \
+deb "$docker/dists/$RELEASE/pool/stable/$arch" containerd.io "$CONTAINERD" "1~debian~$RELEASE" \
 	"Depends: libc6, libseccomp2" "Provides: containerd, runc" "Conflicts: containerd, runc" "Replaces: containerd, runc"
-index docker "$docker" "dists/bookworm/stable/binary-$arch" dists/bookworm Suite=bookworm Components=stable "Architectures=$arch"
+index docker "$docker" "dists/$RELEASE/stable/binary-$arch" "dists/$RELEASE" "Suite=$RELEASE" Components=stable "Architectures=$arch"
 cp /mnt/keys/docker.asc "$docker/gpg"
 
 install -D -m 644 -t /mnt/out/debian/pool /mnt/stock/debs/*.deb
-index system /mnt/out/debian "dists/bookworm/main/binary-$arch" dists/bookworm Codename=bookworm Components=main "Architectures=$arch"
+index system /mnt/out/debian "dists/$RELEASE/main/binary-$arch" "dists/$RELEASE" "Codename=$RELEASE" Components=main "Architectures=$arch"

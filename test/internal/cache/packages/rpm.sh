@@ -28,7 +28,7 @@ index() {
 pool=$kubernetes/rpm/$arch
 for version in "$KUBERNETES" "$newer"; do
 	package kubernetes "$pool" kubelet "$version" 150500.1.1 "Requires: $kubelet_needs"
-	package kubernetes "$pool" kubeadm "$version" 150500.1.1
+	package kubernetes "$pool" kubeadm "$version" 150500.1.1 ${kubeadm_needs:+"Requires: $kubeadm_needs"}
 	package kubernetes "$pool" kubectl "$version" 150500.1.1
 done
 package kubernetes "$pool" cri-tools "$CRI_TOOLS" 150500.1.1

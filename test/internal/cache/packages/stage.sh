@@ -6,8 +6,10 @@ stage=/tmp/stage
 units=usr/lib/systemd/system
 kubernetes=/mnt/out/pkgs.k8s.io/core:/stable:/v${KUBERNETES%.*}
 newer=${KUBERNETES%.*}.$((${KUBERNETES##*.} + 1))
+# These are the real packages' dependencies. The last of 1.31 no longer ask for conntrack.
 kubelet_needs="iptables, kubernetes-cni"
-[[ $KUBERNETES != 1.31.* ]] || kubelet_needs+=", conntrack"
+kubeadm_needs=
+[[ $KUBERNETES != 1.31.* ]] || kubeadm_needs=cri-tools
 
 # put PACKAGE PATH [MODE] takes the file from standard input.
 put() { install -D -m "${3:-644}" /dev/stdin "$stage/$1/$2"; }
