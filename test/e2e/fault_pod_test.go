@@ -35,7 +35,7 @@ func TestFaultStaticPodDoesNotStart(t *testing.T) {
 			// By now the kubelet's own back-off is over a minute.
 			c.sleep(100 * time.Second)
 		}
-		c.write(m, policy, "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: None}]}")
+		c.write(m, policy, "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: None}]\n")
 		cured := time.Now()
 		c.cue(m, "mark-control-plane: started")
 		t.Logf("%s: went on %.0f s after the file came", m.Name, time.Since(cured).Seconds())

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/internal/node/event"
-	"github.com/joinery/joinery/runner/failure"
 	"github.com/joinery/joinery/runner/internal/machine"
 	"github.com/joinery/joinery/runner/internal/machine/podlog"
 	"github.com/joinery/joinery/runner/internal/ops"
@@ -72,7 +71,7 @@ func (p *StaticPods) examine(ctx context.Context, runtime machine.Runtime, compo
 	// That reason is containerd's for a container that was running when the power went.
 	if run.ID == "" || run.Reason == "Unknown" {
 		if cause := podlog.Refusal(host.Kubelet.Log(ctx, kubeletLogLines), component, p.c.Self.Name); cause != "" {
-			return podAlert("StaticPodNotStarted", component+", which the kubelet cannot start: "+cause, cause, kubeletAdvice)
+			return event.Alert("StaticPodNotStarted", component+", which the kubelet cannot start: "+cause, kubeletAdvice)
 		}
 		return nil
 	}
@@ -89,13 +88,6 @@ func (p *StaticPods) examine(ctx context.Context, runtime machine.Runtime, compo
 	if run.Reason == "OOMKilled" {
 		cause = "it ran out of memory"
 	}
-	return podAlert("StaticPodCrashing", fmt.Sprintf("%s, which exits with code %d: %s", component, run.ExitCode, cause), cause,
+	return event.Alert("StaticPodCrashing", fmt.Sprintf("%s, which exits with code %d: %s", component, run.ExitCode, cause),
 		"see its log under /var/log/pods/kube-system_"+pod+"_*")
-}
-
-func podAlert(reason event.Reason, what, cause, advice string) error {
-	if d := failure.Classify(cause); d.Known {
-		advice += ". " + d.Advice
-	}
-	return event.Alert(reason, what, advice)
 }
