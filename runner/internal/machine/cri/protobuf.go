@@ -31,11 +31,13 @@ func decode(data []byte) (message, error) {
 			return m, fmt.Errorf("the container runtime's reply cannot be read: %w", protowire.ParseError(size))
 		}
 		_, _, tagSize := protowire.ConsumeTag(data)
-		if kind == protowire.BytesType {
+		switch kind {
+		case protowire.BytesType:
 			value, _ := protowire.ConsumeBytes(data[tagSize:])
 			m.parts[number] = append(m.parts[number], value)
-		} else if kind == protowire.VarintType {
+		case protowire.VarintType:
 			m.numbers[number], _ = protowire.ConsumeVarint(data[tagSize:])
+		default:
 		}
 		data = data[size:]
 	}
