@@ -85,6 +85,7 @@ var stories = []story{
 	{"a command's last line", "modprobe overlay: exit status 1\nsomething new\n", answer{false, "", Retry, "something new", ""}},
 	{"a command that said nothing", "kubeadm join: signal: killed\n[preflight] Running pre-flight checks\n", answer{false, "", Retry, "signal: killed", ""}},
 	{"a survived error never stops", kubeletErr + `"Reload" err="unknown field \"x\""`, answer{true, "", Repair, "does not know: x", ""}},
+	{"why apt calls a repository unsigned", "  Sub-process /usr/bin/sqv returned an error code (1), error message is: Error: Policy rejected packet type\nE: The repository 'https://pkgs.example.com InRelease' is not signed.\n", answer{true, "", Repair, "version 3 signature", ""}},
 	{"the first of apt's errors", "E: The repository 'https://pkgs.example.com InRelease' is not signed.\nE: Unable to locate package kubeadm\nsh: 9: kubeadm: not found\n", answer{true, "", Repair, "signing key", ""}},
 }
 

@@ -47,7 +47,7 @@ func (f finding) weight() int {
 		return 5
 	case f.is(symptom):
 		return 6
-	case !f.found(), f.is(passing):
+	case !f.found(), f.is(passing), f.is(broad):
 		return 7
 	case f.level != fatal:
 		return 8

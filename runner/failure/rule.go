@@ -35,6 +35,8 @@ type rank int
 const (
 	// root is a fault in its own right, whichever program logs it.
 	root rank = iota
+	// broad is a fault too, but the same program may have named its cause more exactly.
+	broad
 	// passing is a fault if kubeadm dies of it, but daemons log it on every start.
 	passing
 	// symptom is a timeout or a crash, whose reason may be elsewhere in the log.

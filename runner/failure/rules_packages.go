@@ -53,7 +53,7 @@ var packageRules = []rule{
 			`gpg signature verification error`, `public key for \S+ is not installed`, `no valid openpgp data`,
 			`signatures (?:were invalid|couldn't be verified)`,
 		},
-		reason: "RepositoryKeyInvalid", action: Repair, area: inPackages,
+		reason: "RepositoryKeyInvalid", action: Repair, rank: broad, area: inPackages,
 		cause:  "the package repository's signing key is missing or has expired",
 		advice: "Download the repository's current key again, into the keyring that its source entry names.",
 	},
