@@ -177,7 +177,14 @@ func plainMachinesReplaced(t *testing.T) {
 
 	worker := c.replace("w1", lab.MachineSpec{Name: "w1", Address: lab.WorkerAddress(2), Userdata: c.set.Pools["general"]})
 	blank := c.replace("cp3", lab.MachineSpec{Name: "cp3", Address: lab.ControlPlaneAddress(3), Userdata: c.set.ControlPlane})
-	c.assertKubeadmFails(worker, "already exists in the cluster")
+	const nameTaken = "already exists in the cluster"
+	if retries(t) {
+		// Its five tries outlast the 50 s for which the old Node stays Ready.
+		c.plainCue(worker, nameTaken)
+		c.awaitKubeadm(worker)
+	} else {
+		c.assertKubeadmFails(worker, nameTaken)
+	}
 	c.assertKubeadmFails(blank, "phase check-etcd")
 
 	// Its init cannot be relied on to end, with two CAs behind one endpoint.
