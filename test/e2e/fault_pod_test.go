@@ -41,14 +41,14 @@ func TestFaultStaticPodDoesNotStart(t *testing.T) {
 		t.Logf("%s: went on %.0f s after the file came", m.Name, time.Since(cured).Seconds())
 	}
 	c.finish()
-	c.assertKubeletLeftAlone(c.Machines()...)
+	for _, m := range c.Machines() {
+		c.assertKubeletLeftAlone(m.Name, m.Console)
+	}
 }
 
-func (b *bench) assertKubeletLeftAlone(machines ...*lab.Machine) {
+func (b *bench) assertKubeletLeftAlone(name string, console *lab.Console) {
 	b.t.Helper()
-	for _, m := range machines {
-		if lines := m.Console.Lines("restarting the kubelet"); len(lines) > 0 {
-			b.t.Errorf("%s: %s", m.Name, lines)
-		}
+	if lines := console.Lines("restarting the kubelet"); len(lines) > 0 {
+		b.t.Errorf("%s: the kubelet was not left alone: %s", name, lines)
 	}
 }

@@ -43,14 +43,20 @@ func TestStockDebian(t *testing.T) {
 // newFlannelCluster makes stock machines whose spec has the manifest as an add-on from a file.
 func (b stockBench) newFlannelCluster(spec userdata.Spec, manifest string) *cluster {
 	b.t.Helper()
-	dir := b.t.TempDir()
-	b.must(os.WriteFile(filepath.Join(dir, "flannel.yaml"), []byte(manifest), 0o600))
-	spec.Extra += "addons: [{name: flannel, file: flannel.yaml}]\n"
-	c := b.newCluster(spec, dir)
+	c := b.newCluster(b.withFlannel(spec, manifest))
 	for _, m := range c.Machines() {
 		b.assertStock(m)
 	}
 	return c
+}
+
+// withFlannel adds that manifest to the spec, and returns the folder to generate in.
+func (b *bench) withFlannel(spec userdata.Spec, manifest string) (userdata.Spec, string) {
+	b.t.Helper()
+	dir := b.t.TempDir()
+	b.must(os.WriteFile(filepath.Join(dir, "flannel.yaml"), []byte(manifest), 0o600))
+	spec.Extra += "addons: [{name: flannel, file: flannel.yaml}]\n"
+	return spec, dir
 }
 
 // assertRunsPods checks all that a cluster made from stock Debian should have, once its runners are done.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,12 +46,12 @@ func newVMCluster(t *testing.T, workers int, change ...func(*userdata.Spec)) vmC
 		}
 		return s.depot.StartRegistry(interrupted)
 	})
-	spec, dir := s.spec(1, workers), t.TempDir()
-	spec.Extra += byRegistryMirror + "addons: [{name: flannel, file: flannel.yaml}]\n"
+	spec := s.spec(1, workers)
+	spec.Extra += byRegistryMirror
+	spec, dir := s.withFlannel(spec, flannelManifest)
 	for _, f := range change {
 		f(&spec)
 	}
-	s.must(os.WriteFile(filepath.Join(dir, "flannel.yaml"), []byte(flannelManifest), 0o600))
 	return s.addVM(spec, dir, image)
 }
 
@@ -95,9 +94,7 @@ func (c vmCluster) awaitDone() {
 	c.t.Helper()
 	done := c.cue("joinery: done: ")
 	c.t.Logf("power-on to done: %.0f s", done.Time.Sub(c.vm.Console.Lines("lab: power on")[0].Time).Seconds())
-	if lines := c.vm.Console.Lines("restarting the kubelet"); len(lines) > 0 {
-		c.t.Errorf("a slow kubelet was not left alone: %s", lines)
-	}
+	c.assertKubeletLeftAlone(c.vm.Name, c.vm.Console)
 }
 
 // get asks whichever control plane there is.

@@ -107,20 +107,15 @@ func (c *Cache) kubernetesFromConda(ctx context.Context, version string) (string
 }
 
 func (c *Cache) kubernetesFromSource(ctx context.Context, architecture string, packages ...string) (string, error) {
-	root, err := command.ModuleRoot(ctx)
-	if err != nil {
-		return "", err
-	}
-	module := filepath.Join(root, "test/tools")
-	goMod, err := os.ReadFile(filepath.Join(module, "go.mod"))
-	version := pinnedKubernetes.FindStringSubmatch(string(goMod))
+	m, err := openModule(ctx, "tools")
+	version := pinnedKubernetes.FindStringSubmatch(m.goMod)
 	if version == nil {
 		return "", errors.Join(errors.New("test/tools does not pin k8s.io/kubernetes"), err)
 	}
 	const stamp = " -X k8s.io/component-base/version."
 	flags := "-ldflags=-s -w" + stamp + "gitVersion=" + version[1] + stamp + "gitMajor=" + version[2] + stamp + "gitMinor=" + version[3]
-	return c.Item("kubernetes-source-"+architecture, append(packages, string(goMod), flags), func(dir string) error {
-		build := exec.CommandContext(ctx, "go", "build", "-C", module, flags, "-o", dir+"/usr/bin/")
+	return c.Item("kubernetes-source-"+architecture, append(packages, m.goMod, flags), func(dir string) error {
+		build := exec.CommandContext(ctx, "go", "build", "-C", m.dir, flags, "-o", dir+"/usr/bin/")
 		build.Args, build.Env = append(build.Args, packages...), append(os.Environ(), "CGO_ENABLED=0", "GOARCH="+architecture)
 		_, err := command.Output(build)
 		return err

@@ -31,3 +31,10 @@ func OutputFrom(cmd *exec.Cmd, start func(*exec.Cmd) error) (string, error) {
 	}
 	return stdout.String(), err
 }
+
+// Kill ends a command that was started, and waits until it is gone.
+func Kill(cmd *exec.Cmd) error {
+	err := cmd.Process.Kill()
+	_ = cmd.Wait() // reports the kill
+	return err
+}

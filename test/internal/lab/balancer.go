@@ -16,6 +16,7 @@ import (
 	"text/template"
 	"time"
 
+	"github.com/joinery/joinery/test/internal/command"
 	"github.com/joinery/joinery/test/internal/sandbox"
 )
 
@@ -82,8 +83,7 @@ func (b *Balancer) stop() error {
 	if b.haproxy == nil {
 		return nil
 	}
-	err := b.haproxy.Process.Kill()
-	_ = b.haproxy.Wait() // reports the kill
+	err := command.Kill(b.haproxy)
 	b.haproxy = nil
 	return err
 }

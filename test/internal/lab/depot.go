@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/joinery/joinery/test/internal/cache"
+	"github.com/joinery/joinery/test/internal/command"
 	"github.com/joinery/joinery/test/internal/sandbox"
 )
 
@@ -114,11 +115,7 @@ func (d *Depot) start(ctx context.Context, address string, args ...string) (logP
 	if err := d.disk.Start(cmd, l.network.Netns); err != nil {
 		return "", err
 	}
-	l.undo = append(l.undo, func() error {
-		err := cmd.Process.Kill()
-		_ = cmd.Wait() // reports the kill
-		return err
-	})
+	l.undo = append(l.undo, func() error { return command.Kill(cmd) })
 	return log.Name(), Await(ctx, time.Minute, func(ctx context.Context) error {
 		conn, err := l.network.Dial(ctx, "tcp", address)
 		if err != nil {

@@ -116,8 +116,7 @@ func (vm *VM) Kill() error {
 	if vm.qemu == nil {
 		return nil
 	}
-	err := vm.qemu.Process.Kill()
-	_ = vm.qemu.Wait() // reports the kill
+	err := command.Kill(vm.qemu)
 	vm.qemu = nil
 	vm.Console.note("power off")
 	return err
